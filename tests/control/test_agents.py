@@ -155,3 +155,15 @@ def test_results_have_their_shapes_tables_and_plots(shared, replicas):
 def test_mistakes_are_named(call, message):
     with pytest.raises(cs.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("steps", [0, 5, 99, 250])
+@pytest.mark.parametrize("guide", [[0.5] * 10, cs.Team(target_density=0.3)], ids=["table", "team"])
+def test_held_comes_from_every_step_whatever_is_recorded(guide, steps):
+    def steer(every):
+        world = cs.World("life", (20, 20))
+        return cs.steer(world, guide, steps=steps, every=every, frames=True, replicas=2, rng=0)
+
+    last_tenth = steer(1).frames[-max(1, (steps + 1) // 10) :]
+    for every in (1, 2, 50, 1000):
+        assert steer(every).held == pytest.approx(last_tenth.mean(axis=(0, 2, 3)), abs=1e-15)

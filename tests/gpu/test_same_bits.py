@@ -97,7 +97,7 @@ def test_agents(card, world, move, shared, monkeypatch):
                 world, strategy, steps=30, writes=7, frames=frames, device=device, **options
             )
 
-        assert_same(steer, "cells", "density", "frames")
+        assert_same(steer, "cells", "density", "frames", "held")
 
 
 def test_reach(card):

@@ -12,7 +12,6 @@ from cellsteer.control.world import MOVES, Move, Replicas, World
 from cellsteer.engines.job import Job, within
 from cellsteer.limits import MAX_STEPS
 
-_READINGS = 500  # In a run, so fifty in its last tenth.
 _CELLS_A_BATCH = 2**25
 
 
@@ -37,7 +36,6 @@ class Holding:
     def densities(self, strategies: Floats, repetitions: int, seed: list[int], job: Job) -> Floats:
         """Return (strategies, repetitions) held densities, each from a start of its own."""
         runs = np.repeat(strategies, repetitions, axis=0)
-        every = max(1, self.steps // _READINGS - 1) | 1  # Odd, so that blinking averages out.
         batch, held = max(1, _CELLS_A_BATCH // math.prod(self.world.shape)), []
         for first in range(0, len(runs), batch):
             last = min(first + batch, len(runs))
@@ -48,7 +46,7 @@ class Holding:
                 agents=self.agents,
                 writes=self.writes,
                 move=self.move,
-                every=every,
+                every=self.steps,
                 rng=[*seed, first],
                 threads=job.threads,
                 device=job.device,

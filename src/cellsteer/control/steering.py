@@ -38,11 +38,8 @@ class Outcome(Trajectory):
     move: Move | Literal["choose"]
     sees: str
     """What each agent could see, in words."""
-
-    @property
-    def held(self) -> Any:
-        """The mean density over the last tenth of the recorded times, for each replica."""
-        return self.density[..., -max(1, self.density.shape[-1] // 10) :].mean(axis=-1)
+    held: Any
+    """The mean density over every step of the last tenth of the run, for each replica."""
 
 
 def steer(
@@ -80,7 +77,11 @@ def steer(
     every = whole_number("every", every, 1, MAX_STEPS)
     agents, writes = crew_size(agents_for(agents, table), writes)
     move, frames, seed = one_of("move", move, MOVES), flag("frames", frames), resolve_seed(rng)
-    record = Record.allocate(len(copies), world.shape, steps, every, density=True, frames=frames)
+    last_tenth = max(1, (steps + 1) // 10)
+    tail = steps + 1 - last_tenth
+    record = Record.allocate(
+        len(copies), world.shape, steps, every, density=True, frames=frames, tail=tail
+    )
 
     if table is None:
         job.require_cpu("controllers, which run in Python")
@@ -99,7 +100,8 @@ def steer(
     density = record.density_of(cells, dimensions=2)
     kept = record.frames_of(cells) if frames else None
     run = (world.rule, steps, every, seed, cells, density, kept)
-    return Outcome(*run, world, agents, writes, *abilities)
+    held = record.totals.reshape(copies.axes) / (last_tenth * math.prod(world.shape))
+    return Outcome(*run, world, agents, writes, *abilities, held)
 
 
 def crew_size(agents: int, writes: int | None) -> tuple[int, int]:

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from cellsteer.checks import Cells, Floats, is_on_card
 from cellsteer.engines.cuda.card import card
-from cellsteer.limits import require_memory
+from cellsteer.limits import MAX_STEPS, require_memory
 
 _BYTES_A_DENSITY = 16  # A population, and then its quotient.
+_NEVER = MAX_STEPS + 1
 
 
 class Record(NamedTuple):
@@ -20,6 +21,8 @@ class Record(NamedTuple):
     every: int
     populations: NDArray[np.int64]  # (replicas, times)
     frames: Cells  # (times, all rows of all replicas, width)
+    tail: int
+    totals: NDArray[np.int64]  # (replicas,): the populations of every step from `tail` on, summed.
 
     @classmethod
     def allocate(
@@ -31,6 +34,7 @@ class Record(NamedTuple):
         *,
         density: bool,
         frames: bool,
+        tail: int = _NEVER,
         bytes_a_time: int = 0,
     ) -> "Record":
         """Refuse what would not fit, counting `bytes_a_time` that the caller records itself."""
@@ -45,6 +49,8 @@ class Record(NamedTuple):
             every,
             np.zeros((replicas, times * density), np.int64),
             np.empty((times * frames, cells // shape[-1], shape[-1]), np.uint8),
+            tail,
+            np.zeros(replicas, np.int64),
         )
 
     def beside(self, cells: object) -> "Record":
@@ -55,6 +61,8 @@ class Record(NamedTuple):
 
     def note(self, step: int, populations: NDArray[np.int64], cells: Callable[[], Cells]) -> None:
         """Record a step from Python, as kernels do for themselves."""
+        if step >= self.tail:
+            self.totals[:] += populations
         time, between = divmod(step, self.every)
         if not between:
             self.populations[:, time] = populations
@@ -70,4 +78,6 @@ class Record(NamedTuple):
         return self.frames.reshape(-1, *cells.shape)
 
 
-NO_RECORD = Record(1, np.empty((0, 0), np.int64), np.empty((0, 0, 0), np.uint8))
+NO_RECORD = Record(
+    1, np.empty((0, 0), np.int64), np.empty((0, 0, 0), np.uint8), _NEVER, np.empty(0, np.int64)
+)

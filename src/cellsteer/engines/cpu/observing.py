@@ -25,15 +25,18 @@ class Part(NamedTuple):
 
 @inline
 def observe(record: Record, sheet: Sheet, part: Part, step: int) -> None:
-    if (record.populations.size == 0 and record.frames.size == 0) or step % record.every:
+    if record.populations.size == 0 and record.frames.size == 0:
         return
-    time = step // record.every
-    if record.populations.size:
+    time, due = step // record.every, step % record.every == 0
+    if record.populations.size and (due or step >= record.tail):
         for ring in range(part.replicas):
             count = population(sheet, part.margin + ring, part.rows)
             # The bands of one lattice add up from different threads.
-            atomic_add(pointer_to(record.populations[part.replica + ring]), time, count)
-    if record.frames.size:
+            if due:
+                atomic_add(pointer_to(record.populations[part.replica + ring]), time, count)
+            if step >= record.tail:
+                atomic_add(pointer_to(record.totals), part.replica + ring, count)
+    if record.frames.size and due:
         first = part.replica * sheet.layout.height + part.top
         unpack(sheet, part.margin, record.frames[time], first, part.replicas * part.rows)
 

@@ -1,7 +1,7 @@
 """Kernels that learn and steer. In a replica's block one thread acts, and all step the world.
 
 `crew` holds the agents, their actions in a step, whether they walk, and how many strategies they
-have. `course` holds the first step, the last, the stride of the record, and its number of times.
+have. `course` holds the first step, the last, and the record's stride, number of times and tail.
 """
 
 from typing import Any
@@ -23,7 +23,7 @@ from cellsteer.engines.logic import chance, random_site, reinforced, reinforceme
 from cellsteer.streams import MOVE, PLACE, PROBE, WRITE, draw, stream
 
 AGENTS, ACTIONS, WALKING, STRATEGIES = range(4)
-FIRST, LAST, EVERY, TIMES = range(4)
+FIRST, LAST, EVERY, TIMES, TAIL = range(5)
 Y, X, COUNT, WAS_ALIVE, SLOTS = range(5)  # What is kept for each agent.
 
 
@@ -49,6 +49,7 @@ def step_world(
     step: Any,
     course: Any,
     populations: Any,
+    totals: Any,
 ) -> None:
     """Wait for the agents, write the next state at `spare`, and record it if it is due."""
     jit.syncthreads()
@@ -60,6 +61,8 @@ def step_world(
         jit.atomic_add(
             populations, int64(jit.blockIdx.x) * course[TIMES] + (step + 1) // course[EVERY], total
         )
+    if step + 1 >= course[TAIL]:
+        jit.atomic_add(totals, int64(jit.blockIdx.x), total)
     jit.syncthreads()
 
 
@@ -109,6 +112,7 @@ def steer(
     course: Any,
     places: Any,
     populations: Any,
+    totals: Any,
     strategies: Any,
     entries: Any,
 ) -> None:
@@ -138,7 +142,7 @@ def steer(
                 alive = chance(draw(writes, action), strategies[strategy * entries + sensed])
                 write(cells, now, shape, spots, y, x, alive)
                 agent = agent + 1 if agent + 1 < crew[AGENTS] else 0
-        step_world(data, turn, cells, now, spare, shape, key, step, course, populations)
+        step_world(data, turn, cells, now, spare, shape, key, step, course, populations, totals)
         now, spare = spare, now
     leave(cells, now, packed, items)
 
@@ -155,6 +159,7 @@ def learn(
     course: Any,
     places: Any,
     populations: Any,
+    totals: Any,
     targets: Any,
     rate: Any,
     probabilities: Any,
@@ -188,7 +193,7 @@ def learn(
                     int64(view >> 4 & 1),
                 )
                 write(cells, now, shape, spots, y, x, view >> 4 & 1 ^ 1)
-        step_world(data, turn, cells, now, spare, shape, key, epoch, course, populations)
+        step_world(data, turn, cells, now, spare, shape, key, epoch, course, populations, totals)
         now, spare = spare, now
         if jit.threadIdx.x == 0:
             for agent in range(crew[AGENTS]):

@@ -112,17 +112,20 @@ def _drive(
     team = gpu.flat(np.array([*crew, strategies], np.int64))
     places = gpu.empty(replicas * max(crew.agents, 1) * kernels.SLOTS, np.int64)
     populations = gpu.zeros(replicas * times, np.uint64)
+    totals = gpu.zeros(replicas, np.uint64)
     tasks = (crew.actions + lattices.items // _BLOCK + 1) * -(-replicas // _BLOCKS_AT_ONCE)
     watch = job.within(batch.start / len(cells), batch.stop / len(cells)).watcher(0, steps)
 
     lattices.count(populations, 0)
+    if record.tail == 0:
+        lattices.count(totals, 0)
     lattices.film(record, batch, 0)
     step = 0
     while step < steps:
         last = min(steps, step + max(1, _TASKS_A_LAUNCH // tasks))
         if record.frames.size:
             last = min(last, step - step % record.every + record.every)
-        course = gpu.flat(np.array([step, last, record.every, times], np.int64))
+        course = gpu.flat(np.array([step, last, record.every, times, record.tail], np.int64))
         gpu.launch(
             compiled,
             replicas * _BLOCK,
@@ -131,6 +134,7 @@ def _drive(
             course,
             places,
             populations,
+            totals,
             *mind,
             block=_BLOCK,
         )
@@ -140,4 +144,5 @@ def _drive(
         if watch:
             watch(step)
     record.populations[batch] = populations.get().reshape(replicas, times)
+    record.totals[batch] = totals.get()
     lattices.unpack(cells[batch])
