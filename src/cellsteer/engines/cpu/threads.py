@@ -7,9 +7,10 @@ as soon as it says stop.
 
 import os
 from collections.abc import Callable
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from queue import Empty, SimpleQueue
 from threading import Lock
 from typing import Any, TypeAlias
 
@@ -108,20 +109,30 @@ def _run_on_pool(
 ) -> None:
     # A call that stops at once compiles the kernel here, where Ctrl-C can reach the compiler.
     work(np.ones_like(board))
-    futures = []
+    # Ctrl-C cannot leave this queue locked, as it can a future that is waited for.
+    endings, running = SimpleQueue[BaseException | None](), 0
+
+    def work_and_end() -> None:
+        try:
+            work(board)
+        except BaseException as error:
+            endings.put(error)
+        else:
+            endings.put(None)
+
     try:
         with suppress(RuntimeError):  # No thread can start, as once the main one has ended.
-            for _ in range(threads):
-                futures.append(_pool().submit(work, board))
-        if join_in or not futures:
+            while running < threads:
+                _pool().submit(work_and_end)
+                running += 1
+        if join_in or not running:
             work(board)
-        while True:
-            ended, running = wait(futures, _SECONDS_UNNOTICED, FIRST_EXCEPTION)
-            for future in ended:
-                future.result()
-            if not running:
-                return
-            if watch:
+        while running:
+            with suppress(Empty):
+                if error := endings.get(timeout=_SECONDS_UNNOTICED):
+                    raise error
+                running -= 1
+            if watch and running:
                 watch(int(board[_DONE]))
     finally:
         board[_STOP] = 1
