@@ -173,6 +173,11 @@ def run_recorded(
             f"give cells of shape {wanted}, after any replica axes"
         )
     shape = checked_shape(start.shape[-rule.dimensions :])
+    if start.ndim > rule.dimensions and start.shape[-1] == 1:
+        raise InputError(
+            f"cells has shape {start.shape}, whose last axis may be a channel or a width of one "
+            "cell; drop a channel with cells[..., 0], and run replicas that narrow one at a time"
+        )
     replicas = start.reshape(-1, *shape)
     require_cells(len(replicas), shape)
     record = NO_RECORD

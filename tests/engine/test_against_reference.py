@@ -25,12 +25,14 @@ from examples import (
 
 def assert_follows_reference(rule, cells, steps, boundary, seed=0, every=1, **options):
     expected = reference.history(rule, cells, steps, boundary, seed)
+    if cells.shape[-1] == 1:  # Replicas of that width would look like a channel.
+        cells, expected = cells[0], expected[:, 0]
     found = cs.simulate(
         rule, cells, steps, every=every, frames=True, boundary=boundary, rng=seed, **options
     )
     assert_array_equal(found.frames, expected[::every])
     assert_array_equal(found.cells, expected[-1])
-    means = expected[::every].reshape(-1, len(cells), cells[0].size).mean(axis=-1)
+    means = expected[::every].mean(axis=tuple(range(-found.rule.dimensions, 0)))
     assert_array_equal(found.density, means.T)
 
 

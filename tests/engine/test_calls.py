@@ -139,3 +139,12 @@ def test_working_copies_count_against_the_memory_limit(monkeypatch):
     cs.run("life", cells, steps=1, threads=1)
     with pytest.raises(cs.InputError, match="working copies"):
         cs.run("life@s", cells, steps=1, threads=1)
+
+
+@pytest.mark.parametrize("call", [cs.run, cs.history, cs.simulate])
+@pytest.mark.parametrize(
+    ("rule", "shape"), [("life", (5, 5, 1)), ("life", (2, 5, 5, 1)), ("W30", (9, 1))]
+)
+def test_a_channel_axis_is_not_taken_for_a_width(call, rule, shape):
+    with pytest.raises(cs.InputError, match=r"channel.*cells\[\.\.\., 0\]"):
+        call(rule, np.ones(shape), 1)

@@ -19,6 +19,9 @@ def assert_same(call, *fields):
 
 
 def assert_same_run(rule, cells, steps, **options):
+    if cells.shape[-1] == 1:  # Replicas of that width would look like a channel.
+        cells = cells[0]
+
     def call(device):
         return cs.simulate(rule, cells, steps, frames=True, rng=1, device=device, **options)
 
