@@ -53,3 +53,11 @@ def test_the_list_cites_every_published_rule(cellsteer):
         assert cs.Rule.parse(entry["rule"]) == cs.Rule.parse(entry["name"])
         assert all(entry[field] in paragraph for field in ("name", "rule", "citation", "caveat"))
     assert "0.769 at size 149" in text
+
+
+def test_a_constant_rule_is_at_the_baseline_whatever_the_threshold(cellsteer):
+    line = "score W255 --threshold 0.3 --seed 0"
+    result = cellsteer.json(line)
+    assert result["value"] == [result["baseline"]] == pytest.approx([0.51], abs=0.02)
+    assert f"baseline {result['baseline']:.4f}" in " ".join(cellsteer.text(line).split())
+    assert cellsteer.json(f"{line} --rings unbiased")["baseline"] == 1

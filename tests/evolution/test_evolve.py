@@ -42,6 +42,9 @@ def test_the_published_protocol_mostly_finds_rules_that_expand_blocks():
         "score_149",
         "score_599",
         "score_999",
+        "baseline_149",
+        "baseline_599",
+        "baseline_999",
         "strategy",
     ]
     assert (
@@ -74,9 +77,10 @@ def test_a_constant_rule_does_not_win_at_another_threshold(method):
 
 def test_only_a_symmetric_task_gets_symmetric_islands():
     def symmetry(task):
-        return RingRules(Arena.checked(task, 149, None), 3, Job(True, 1, None)).symmetry()
+        return RingRules(Arena.checked(task, 149, None), 3, Job(True, 1, None), 0.5).symmetry()
 
     assert symmetry(cs.Density(0.3)) is None
+    assert all(symmetry(cs.Density(ones / 149 + 0.001)) is None for ones in (72, 73, 75, 76))
     assert symmetry(ShiftLeft()) is None
     tie, gkl = symmetry("density"), cs.Rule.parse("gkl").table
     assert len(set(tie.sources)) == 64
@@ -143,7 +147,7 @@ def assert_refused_and_unharmed(checkpoint, message, **changes):
         ({"size": 23}, "size=21, not 23"),
         ({"rng": 2}, "seed=1, not 2"),
         ({"elites": 10}, "elites=20, not 10"),
-        ({"task": "synchronisation"}, "task='density'"),
+        ({"task": "synchronisation"}, "task='Density'"),
         ({"method": "islands"}, "method='classic'"),
         ({"generations": 1}, "at generation 2"),
     ],
@@ -182,7 +186,7 @@ def test_a_checkpoint_tells_a_users_task_from_one_with_the_next_threshold(tmp_pa
 
 
 def test_a_checkpoint_from_a_later_release_is_refused(checkpoint):
-    np.savez(checkpoint, header=json.dumps({"format": "cellsteer-checkpoint", "version": 2}))
+    np.savez(checkpoint, header=json.dumps({"format": "cellsteer-checkpoint", "version": 3}))
     assert_refused_and_unharmed(checkpoint, "upgrade")
 
 

@@ -90,7 +90,7 @@ def test_published_scores(name, size, published):
 
 
 def test_a_rule_that_always_says_no_scores_the_binomial_tail():
-    result = cs.score("W0", cs.Density(0.45), size=51, samples=200_000, rng=0)
+    result = cs.score("W0", cs.Density(0.45), size=51, samples=200_000, rings="unbiased", rng=0)
     assert result.low < stats.binom.cdf(22, 51, 0.5) < result.high
 
 

@@ -127,7 +127,7 @@ def test_scores(card, task, monkeypatch):
         def score(device, options=options):
             return cs.score(rules, task, rings="mixed", rng=3, device=device, **options)
 
-        assert_same(score, "tried", "solved")
+        assert_same(score, "tried", "solved", "baseline")
         assert score("cpu").solved.any()
 
 

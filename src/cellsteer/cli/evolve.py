@@ -160,10 +160,12 @@ def _show(found: cs.Found, paths: Sequence[Path]) -> None:
         "best": found.best,
         "score": f"{score.value:.4f} (95%: {score.low:.4f} to {score.high:.4f}) "
         f"on {score.samples:,} fresh rings",
+        "baseline": tasks.describe_baseline(score),
     }
     for size, scores in found.scores.items():
         if runs > 1 or size != found.size:
-            facts[f"size {size}"] = display.describe_spread(scores.value, ".4f")
+            spread = display.describe_spread(scores.value, ".4f")
+            facts[f"size {size}"] = f"{spread}, baseline {scores.baseline:.4f}"
     if found.strategies is not None:
         tally = Counter(found.strategies).most_common()
         facts["strategy"] = ", ".join(f"{n:,} {name}" if runs > 1 else name for name, n in tally)

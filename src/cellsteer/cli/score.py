@@ -28,7 +28,7 @@ def score(
     samples: Annotated[
         int, Option(help="How many random rings each rule gets.", rich_help_panel=TASK)
     ] = 10_000,
-    rings: Annotated[str, Option(help=tasks.RINGS_HELP, rich_help_panel=TASK)] = "unbiased",
+    rings: Annotated[str, Option(help=tasks.RINGS_HELP, rich_help_panel=TASK)] = "critical",
     catalogue: Annotated[
         bool,
         Option("--list", help="List the published rules, with citations.", rich_help_panel=OUTPUT),
@@ -72,7 +72,10 @@ def score(
         return
     _show_scores(rules, result)
     kind = result.rings if isinstance(result.rings, str) else f"a share of {result.rings} unbiased"
+    if result.critical_density is not None:
+        kind += f" (density {result.critical_density:g})"
     facts = {
+        "baseline": tasks.describe_baseline(result),
         "task": tasks.describe_task(result),
         "rings": f"{result.samples:,}, {kind}",
         "seed": result.seed,

@@ -29,7 +29,10 @@ Steps = Annotated[
     int | None,
     Option(help="How many updates a ring gets.", show_default="2 * size", rich_help_panel=TASK),
 ]
-RINGS_HELP = "unbiased, uniform (in density), mixed, a share of unbiased, or critical."
+RINGS_HELP = (
+    "critical (the task's hard ones), unbiased, uniform (in density), mixed, or a share of "
+    "unbiased."
+)
 
 
 def parse_rings(text: str) -> RingsLike:
@@ -51,9 +54,13 @@ def describe_task(result: cs.Score | cs.Found) -> str:
     return f"{result.task}, {result.size:,} cells, {result.steps:,} steps"
 
 
+def describe_baseline(score: cs.Score) -> str:
+    return f"{score.baseline:.4f}, by the best constant answer on the same rings"
+
+
 def score_fields(score: cs.Score) -> dict[str, object]:
     """Describe a score for JSON."""
-    names = ("size", "steps", "samples", "value", "low", "high")
+    names = ("size", "steps", "samples", "value", "low", "high", "baseline", "critical_density")
     return {name: getattr(score, name) for name in names}
 
 

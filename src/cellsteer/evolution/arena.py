@@ -4,33 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from threading import Lock
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, whole_number
+from cellsteer.checks import Cells, Mask, whole_number
 from cellsteer.engines.job import Job
+from cellsteer.evolution.baselines import are_right, balanced_density, constant_answers
 from cellsteer.evolution.rings import Mix
-from cellsteer.evolution.tasks import (
-    Density,
-    Synchronisation,
-    Task,
-    TaskLike,
-    as_task,
-    ending_table,
-)
+from cellsteer.evolution.tasks import Task, TaskLike, as_task, ending_table, stated_density
 from cellsteer.limits import MAX_RING, MAX_STEPS
 from cellsteer.streams import Keys, draw
 
 if TYPE_CHECKING:
     from cellsteer.engines.cpu.threads import Board
+    from cellsteer.engines.cuda.trials import Contest
 
 Counts: TypeAlias = NDArray[np.int64]
-Tally: TypeAlias = Callable[[tuple[slice, slice], Counts, NDArray[np.uint64]], None]
+Tally: TypeAlias = Callable[[tuple[slice, slice], Counts, NDArray[np.uint64], Cells], None]
 
 _SECONDS_AN_UPDATE = 5e-12
 _TILES_A_THREAD = 4  # Rules settle at different times, so threads need tiles to spare.
@@ -39,69 +34,106 @@ _CELLS_A_TILE = 2**20
 _RULES_A_TILE = 2**12
 
 
+class Results(NamedTuple):
+    tried: Counts
+    """The rings, by their number of ones."""
+    solved: Counts
+    """Those that each table solves, (tables, size + 1)."""
+    baseline: float
+    """The share that the best constant answer solves."""
+
+
 @dataclass(frozen=True)
 class Arena:
     task: Task
     size: int
     steps: int
+    constant_answers: list[Cells] = field(compare=False, repr=False)
 
     @classmethod
     def checked(cls, task: TaskLike, size: int, steps: int | None) -> Arena:
         size = whole_number("size", size, 1, MAX_RING)
         steps = 2 * size if steps is None else whole_number("steps", steps, 0, MAX_STEPS)
-        arena = cls(as_task(task), size, steps)
+        task = as_task(task)
         # A task that cannot be posed at this size says so now, before any work.
-        ending_table(arena.task, np.zeros((size, 2 + (size == 2)), np.uint8))
-        return arena
+        stated_density(task, size)
+        return cls(task, size, steps, constant_answers(task, size))
 
-    @property
-    def threshold(self) -> float:
+    @cached_property
+    def critical_density(self) -> float:
         """The density at which rings are hardest to tell apart."""
-        return self.task.threshold if isinstance(self.task, Density) else 0.5
+        if (stated := stated_density(self.task, self.size)) is not None:
+            return stated
+        return balanced_density(self.task, self.size, self.constant_answers)
 
     def successes(self, tables: Cells, origins: Keys, samples: int, mix: Mix, job: Job) -> Counts:
         """Count the rings that each of (groups, rules, 128) tables solves; a group has a stream."""
         if job.device == "cuda":
-            return self._on_card(tables, origins, samples, mix, 1, job)[1][..., 0]
+            from cellsteer.engines.cuda import trials
+
+            contest = self._contest(mix, partial(ending_table, self.task))
+            return trials.tally(contest, tables, origins, samples, 1, job)[1][..., 0]
         total = np.zeros(tables.shape[:2], np.int64)
 
-        def tally(where: tuple[slice, slice], ones: Counts, solved: NDArray[np.uint64]) -> None:
+        def tally(
+            where: tuple[slice, slice], ones: Counts, solved: NDArray[np.uint64], endings: Cells
+        ) -> None:
             total[where] += np.bitwise_count(solved).sum(axis=-1, dtype=np.int64)
 
         self._play(tables, origins, samples, mix, job, tally)
         return total
 
-    def successes_by_ones(
-        self, tables: Cells, origin: Keys, samples: int, mix: Mix, job: Job
-    ) -> tuple[Counts, Counts]:
-        """Return the rings tried, and those that each table solves, by their number of ones."""
+    def results(self, tables: Cells, origin: Keys, samples: int, mix: Mix, job: Job) -> Results:
+        """Try (rules, 128) tables, and the constant answers, on the same rings."""
         if job.device == "cuda":
-            tried, (total,) = self._on_card(tables[None], origin, samples, mix, self.size + 1, job)
-            return tried, total
+            return self._results_on_card(tables, origin, samples, mix, job)
         tried = np.zeros(self.size + 1, np.int64)
         total = np.zeros((len(tables), self.size + 1), np.int64)
+        constants = np.zeros(len(self.constant_answers), np.int64)
 
-        def tally(where: tuple[slice, slice], ones: Counts, solved: NDArray[np.uint64]) -> None:
+        def tally(
+            where: tuple[slice, slice], ones: Counts, solved: NDArray[np.uint64], endings: Cells
+        ) -> None:
             (counts,), (_, rules) = ones, where
             if rules.start == 0:
                 tried[:] += np.bincount(counts, minlength=len(tried))
+                right = are_right(self.constant_answers, endings)[:, : len(counts)]
+                constants[:] += [np.count_nonzero(row) for row in right]
             marks = np.unpackbits(solved[0].view(np.uint8), -1, len(counts), "little")
             for row, mark in zip(total[rules], marks, strict=True):
                 row += np.bincount(counts, mark, len(tried)).astype(np.int64)
 
         self._play(tables[None], origin, samples, mix, job, tally)
-        return tried, total
+        return Results(tried, total, int(constants.max()) / samples)
 
-    def _on_card(
-        self, tables: Cells, origins: Keys, samples: int, mix: Mix, bins: int, job: Job
-    ) -> tuple[Counts, Counts]:
-        from cellsteer.engines.cuda.trials import Contest, tally
+    def _results_on_card(
+        self, tables: Cells, origin: Keys, samples: int, mix: Mix, job: Job
+    ) -> Results:
+        """The card asks once about each number of ones, or about all rings equally often."""
+        from cellsteer.engines.cuda import trials
 
-        by_ones = type(self.task) in (Density, Synchronisation)
-        contest = Contest(
-            self.size, self.steps, mix.limits, partial(ending_table, self.task), by_ones
-        )
-        return tally(contest, tables, origins, samples, bins, job)
+        right: Mask
+        constants, asked = np.zeros(len(self.constant_answers), np.int64), 0
+
+        def endings(rings: Cells) -> Cells:
+            nonlocal right, asked
+            table = ending_table(self.task, rings)
+            right = are_right(self.constant_answers, table)
+            constants[:] += right.sum(axis=1)
+            asked += right.shape[1]
+            return table
+
+        contest = self._contest(mix, endings)
+        tried, (total,) = trials.tally(contest, tables[None], origin, samples, self.size + 1, job)
+        if contest.by_ones:
+            constants, asked = right @ tried, samples
+        return Results(tried, total, int(constants.max()) / asked)
+
+    def _contest(self, mix: Mix, endings: Callable[[Cells], Cells]) -> Contest:
+        from cellsteer.engines.cuda.trials import Contest
+
+        by_ones = hasattr(self.task.endings, "ignores_order")
+        return Contest(self.size, self.steps, mix.limits, endings, by_ones)
 
     def _play(
         self, tables: Cells, origins: Keys, samples: int, mix: Mix, job: Job, tally: Tally
@@ -129,7 +161,7 @@ class Arena:
             solved = trials.solve(tables[groups, rules], rings, endings, self.steps, board)
             solved &= np.packbits(wanted, bitorder="little").view(np.uint64)
             with lock:
-                tally((groups, rules), ones[:, wanted], solved)
+                tally((groups, rules), ones[:, wanted], solved, endings)
 
         tiles, seconds = math.prod(grid), math.prod(whole) * updates * _SECONDS_AN_UPDATE
         threads.share_calls(

@@ -15,7 +15,7 @@ from cellsteer.errors import InputError
 from cellsteer.files import PathLike, as_path, read_bytes, replacing
 from cellsteer.limits import require_memory
 
-_FORMAT = Format("checkpoint", version=1, required=("settings",))
+_FORMAT = Format("checkpoint", version=2, required=("settings",))
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, KeyError, TypeError, EOFError, RuntimeError)
 _FIX = "use another path, or delete the file to start afresh"
 

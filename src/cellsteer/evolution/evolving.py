@@ -13,6 +13,7 @@ from cellsteer.evolution.checkpoints import load_checkpoint
 from cellsteer.evolution.driver import Course, Keeper, Lineage
 from cellsteer.evolution.found import Found, Method
 from cellsteer.evolution.genomes import RingRules
+from cellsteer.evolution.identity import task_settings, training_density, upgraded
 from cellsteer.evolution.judging import Judge, arenas_to_judge
 from cellsteer.evolution.methods import classic_setup, islands_setup
 from cellsteer.evolution.rings import RingsLike
@@ -116,8 +117,10 @@ class Evolution:
         self._arena = Arena.checked(task, size, steps)
         self._job = Job.checked("periodic", threads, device, None)
         job = self._job._replace(progress=(lambda _: heartbeat()) if heartbeat else None)
-        space = RingRules(self._arena, whole_number("radius", radius, 1, 3), job)
+        radius = whole_number("radius", radius, 1, 3)
         stored = None if checkpoint is None else load_checkpoint(checkpoint)
+        stored = stored and upgraded(stored, self._arena)
+        space = RingRules(self._arena, radius, job, training_density(self._arena, stored))
         self.seed = resolve_seed(stored.settings.get("seed") if stored and rng is None else rng)
 
         given = {name: value for name, value in numbers.items() if value is not None}
@@ -128,7 +131,8 @@ class Evolution:
         self.usual_generations = setup.usual_generations
         keeper = None
         if checkpoint is not None:
-            settings = {"method": method, **space.settings(), **setup.numbers, "seed": self.seed}
+            known_by = task_settings(self._arena, space.critical_density) | {"radius": radius}
+            settings = {"method": method, **known_by, **setup.numbers, "seed": self.seed}
             keeper = Keeper(checkpoint, settings, stored)
         self._lineage = Lineage(setup.search, keeper)
 

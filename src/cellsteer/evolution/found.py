@@ -37,6 +37,7 @@ class Found(Displayed):
         "score.value",
         "score.low",
         "score.high",
+        "score.baseline",
         "method",
         "task",
         "size",
@@ -70,13 +71,17 @@ class Found(Displayed):
         return table.rename(columns={"replica": "run"})
 
     def summary(self) -> DataFrame:
-        """Return a row for each run: its rule, a score for each size, and its strategy if known."""
+        """Return a row for each run: its rule, a score and baseline for each size, its strategy."""
         import pandas as pd
 
         columns = {"run": range(len(self.rules)), "rule": list(map(str, self.rules))}
         scores = {f"score_{size}": score.value for size, score in self.scores.items()}
+        baselines = {f"baseline_{size}": score.baseline for size, score in self.scores.items()}
         return pd.DataFrame(
-            columns | scores | ({"strategy": self.strategies} if self.strategies else {})
+            columns
+            | scores
+            | baselines
+            | ({"strategy": self.strategies} if self.strategies else {})
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:

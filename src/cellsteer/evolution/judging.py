@@ -13,15 +13,13 @@ from cellsteer.errors import InputError
 from cellsteer.evolution.arena import Arena
 from cellsteer.evolution.found import LONG_RING, Kind, Method, kinds
 from cellsteer.evolution.scoring import Score, score
-from cellsteer.evolution.tasks import Density, Synchronisation
-from cellsteer.rules import PUBLISHED_SIZES, Rule
+from cellsteer.rules import Rule
 
 
 def arenas_to_judge(home: Arena, method: Method, sizes: Iterable[int] | None) -> list[Arena]:
     """Return the search's own arena and one for each size, with step limits in proportion."""
     if sizes is None:
-        published = method == "classic" and home.task in (Density(), Synchronisation())
-        sizes = PUBLISHED_SIZES if published else ()
+        sizes = getattr(home.task, "published_sizes", ()) if method == "classic" else ()
     if isinstance(sizes, str | bytes) or not np.iterable(sizes):
         raise InputError(f"test_sizes={sizes!r} is not a list; give one, as in [599, 999]")
     checked = sorted({home.size, *(whole_number("test_sizes", size, 1) for size in sizes)})
@@ -36,7 +34,6 @@ class Judge:
 
     def score(self, rules: Rule | Iterable[Rule], arena: Arena, use: str, **options: Any) -> Score:
         """Score on rings that serve this `use` and size alone."""
-        options.setdefault("rings", "unbiased" if arena.threshold == 0.5 else "critical")
         return score(
             rules,
             arena.task,
@@ -61,6 +58,6 @@ class Judge:
     def strategies(self, home: Arena, scores: dict[int, Score]) -> tuple[Kind, ...] | None:
         """Return how each rule classifies density, if these scores can tell."""
         longest = scores[max(scores)]
-        if home.task != Density() or longest.size < LONG_RING:
+        if not getattr(home.task, "has_strategies", False) or longest.size < LONG_RING:
             return None
         return kinds(self.score(longest.rules, home, "easy", rings="uniform").value, longest.value)

@@ -48,7 +48,7 @@ def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> Setup:
         )
     mutations = whole_number("mutations", numbers["mutations"], 0, space.bits)
     samples = whole_number("samples", numbers["samples"], 1, MAX_SAMPLES)
-    rings, threshold = checked_rings(numbers["rings"]), space.arena.threshold
+    rings, threshold = checked_rings(numbers["rings"]), space.critical_density
     require_memory(
         runs * population * _BYTES_A_GENOME,
         "the populations",

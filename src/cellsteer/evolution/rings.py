@@ -7,12 +7,14 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Floats, one_of, real_number
-from cellsteer.streams import FRACTION_BITS, Keys, draw
+from cellsteer.checks import Cells, Floats, one_of, real_number
+from cellsteer.streams import FRACTION_BITS, TEST, Keys, draw, replica_keys, uniforms
 
 RingsLike: TypeAlias = Literal["unbiased", "uniform", "mixed", "critical"] | float
 
 _SHARES = {"unbiased": 1.0, "uniform": 0.0, "mixed": 0.5, "critical": 1.0}
+_ASSORTED = 128
+_STAIRCASE_CELLS = 2**22
 
 
 class Mix(NamedTuple):
@@ -52,21 +54,44 @@ def mixture(size: int, rings: RingsLike, threshold: float, balanced: bool = Fals
     """Return rings whose cells are coins, fair or else critical, among density-uniform ones."""
     share, split = checked_rings(rings), threshold if balanced else None
     if share == "critical":
-        return Mix.of(_binomial(size, threshold), split)
-    return Mix.of(share * _binomial(size, 0.5) + (1 - share) / (size + 1), split)
+        return Mix.of(binomial(size, threshold), split)
+    return Mix.of(share * binomial(size, 0.5) + (1 - share) / (size + 1), split)
 
 
 def graded(size: int, difficulty: float, threshold: float) -> Mix:
     """Return critical rings at difficulty 1, and widen them towards 0."""
     reach = round((1 - difficulty) * size / 2)
-    blurred = np.convolve(_binomial(size, threshold), np.ones(2 * reach + 1))
+    blurred = np.convolve(binomial(size, threshold), np.ones(2 * reach + 1))
     return Mix.of(blurred[reach : reach + size + 1], threshold)
 
 
+def assorted(size: int) -> Cells:
+    """Return fixed (size, count) rings of all densities, with which to examine a task."""
+    draws = uniforms(replica_keys(0, 1), TEST, 0, (size, _ASSORTED))[0]
+    rings: Cells = (draws < np.linspace(0, 1, _ASSORTED)).view(np.uint8)
+    return rings
+
+
+def staircase(size: int) -> Cells:
+    """Return a ring for each number of ones, or as many as fit: random ones miss a threshold."""
+    ones = np.linspace(0, size, min(size + 1, _STAIRCASE_CELLS // size)).round()
+    rings: Cells = (np.arange(size)[:, None] < ones).view(np.uint8)
+    return rings
+
+
 @lru_cache(maxsize=16)
-def _binomial(size: int, chance: float) -> Floats:
+def binomial(size: int, chance: float) -> Floats:
+    """Return the chance of each number of ones, if each cell is alive with this chance."""
     ones = np.arange(size + 1)
-    log_factorials = np.array([math.lgamma(count + 1) for count in ones])
-    log_ways = log_factorials[-1] - (log_factorials + log_factorials[::-1])
-    chances: Floats = np.exp(log_ways + ones * math.log(chance) + ones[::-1] * math.log1p(-chance))
+    if chance in (0, 1):
+        return np.asarray(ones == chance * size, np.float64)
+    log_chances = _log_ways(size) + ones * math.log(chance) + ones[::-1] * math.log1p(-chance)
+    chances: Floats = np.exp(log_chances)
     return chances
+
+
+@lru_cache(maxsize=16)
+def _log_ways(size: int) -> Floats:
+    log_factorials = np.array([math.lgamma(count + 1) for count in range(size + 1)])
+    log_ways: Floats = log_factorials[-1] - (log_factorials + log_factorials[::-1])
+    return log_ways

@@ -14,7 +14,7 @@ from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.errors import InputError
 from cellsteer.estimates import wilson
 from cellsteer.evolution.arena import Arena, Counts
-from cellsteer.evolution.rings import RingsLike, mixture
+from cellsteer.evolution.rings import RingsLike, checked_rings, mixture
 from cellsteer.evolution.tasks import Task, TaskLike
 from cellsteer.limits import MAX_SAMPLES, require_memory
 from cellsteer.rules import PUBLISHED, Rule, RuleLike, as_rule
@@ -37,11 +37,15 @@ class Score(Displayed):
     value: Any
     low: Any
     high: Any
+    baseline: float
+    """The share of the same rings that the best constant answer solves."""
     task: Task
     size: int
     steps: int
     samples: int
     rings: RingsLike
+    critical_density: float | None
+    """The chance that a cell began alive, if the rings are critical."""
     seed: int
     """Pass it as `rng=` to meet the same rings."""
     rules: tuple[Rule, ...] = field(repr=False)
@@ -51,7 +55,10 @@ class Score(Displayed):
     """How many of those were solved, after an axis of rules if there is a list."""
 
     def to_frame(self) -> DataFrame:
-        """Return accuracy by initial density: rule, density, samples, value, low and high."""
+        """Return accuracy by initial density: rule, density, samples, value, low and high.
+
+        The last column repeats the `baseline`, which is over all the rings.
+        """
         import pandas as pd
 
         densities, tried, estimates = self._by_density()
@@ -61,6 +68,7 @@ class Score(Displayed):
                 "density": np.tile(densities, len(self.rules)),
                 "samples": np.tile(tried, len(self.rules)),
                 **dict(zip(("value", "low", "high"), map(np.ravel, estimates), strict=True)),
+                "baseline": self.baseline,
             }
         )
 
@@ -71,7 +79,7 @@ class Score(Displayed):
         densities, _, estimates = self._by_density()
         names = {entry.rule: name for name, entry in PUBLISHED.items()}
         labels = [names.get(rule, str(rule)) for rule in self.rules]
-        return plots.accuracy(densities, *estimates, ax, labels=labels)
+        return plots.accuracy(densities, *estimates, ax, labels=labels, baseline=self.baseline)
 
     def _too_much_to_draw(self) -> bool:
         return len(self.rules) > _MOST_RULES_DISPLAYED
@@ -89,7 +97,7 @@ def score(
     size: int = 149,
     steps: int | None = None,
     samples: int = 10_000,
-    rings: RingsLike = "unbiased",
+    rings: RingsLike = "critical",
     rng: RngLike = None,
     threads: int | None = None,
     device: Device = "cpu",
@@ -98,9 +106,10 @@ def score(
     """Try a one-dimensional rule, or a list of them, on `samples` random rings.
 
     A ring counts only if it has ended as the task demands after `steps`, by default twice `size`.
-    `rings` is "unbiased" (each cell a fair coin), "uniform" (in density), "mixed" (half of each),
-    the share that are unbiased, or "critical" (each cell alive with the probability of a density
-    task's threshold). Every rule meets the same rings.
+    `rings` is "critical" (the task's hard ones: each cell alive with its critical density),
+    "unbiased" (each cell a fair coin), "uniform" (in density), "mixed" (half of the last two), or
+    the share that are unbiased. Every rule meets the same rings, and so does the best constant
+    answer, whose score is the `baseline`.
     """
     single = isinstance(rule, str) or not isinstance(rule, Iterable)
     rules = tuple(map(_ring_rule, [rule] if single else rule))  # type: ignore[arg-type]
@@ -109,17 +118,18 @@ def score(
     arena = Arena.checked(task, size, steps)
     job = Job.checked("periodic", threads, device, progress)
     samples, seed = whole_number("samples", samples, 1, MAX_SAMPLES), resolve_seed(rng)
-    mix = mixture(arena.size, rings, arena.threshold)
+    density = arena.critical_density if checked_rings(rings) == "critical" else None
+    mix = mixture(arena.size, rings, 0.5 if density is None else density)
     require_memory(
         8 * len(rules) * arena.size, "the scores by density", "score fewer rules at once"
     )
 
     tables = np.array([rule.table_at(3) for rule in rules], np.uint8)
     origin = origins(replica_keys(seed, 1), TEST)
-    tried, solved = arena.successes_by_ones(tables, origin, samples, mix, job)
+    tried, solved, baseline = arena.results(tables, origin, samples, mix, job)
     estimates = wilson(solved.sum(axis=1), samples)
     value, low, high = (array.item() if single else array for array in estimates)
-    settings = (arena.task, arena.size, arena.steps, samples, rings, seed)
+    settings = (baseline, arena.task, arena.size, arena.steps, samples, rings, density, seed)
     return Score(value, low, high, *settings, rules, tried, solved[0] if single else solved)
 
 

@@ -1,21 +1,28 @@
 """Tasks: what a rule should make of a ring."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cellsteer.checks import Cells, binary_cells, one_of, real_number
 from cellsteer.errors import InputError
+from cellsteer.rules import PUBLISHED_SIZES
 
 Ending: TypeAlias = tuple[ArrayLike, ArrayLike]
+Method = TypeVar("Method", bound=Callable[..., Sequence[Ending]])
 
 
 @runtime_checkable
 class Task(Protocol):
-    """Says how rings should end. It is asked once for many rings, perhaps from several threads."""
+    """Says how rings should end. It is asked once for many rings, perhaps from several threads.
+
+    A task may also have a `critical_density`, a number or a method of the ring's size: the chance
+    that a cell is alive in its hardest starts. Without one, that is the density nearest to a half
+    at which no constant answer suits most starts.
+    """
 
     def endings(self, rings: Cells) -> Sequence[Ending]:
         """Return the right endings for the (samples, size) starts; matching any one is success.
@@ -26,6 +33,15 @@ class Task(Protocol):
 
 
 TaskLike: TypeAlias = Task | str
+
+
+def ignores_order(endings: Method) -> Method:
+    """Mark `endings` that depend only on a ring's number of ones, which the GPU can tabulate.
+
+    The mark is on the method, so that a subclass that overrides it does not inherit the promise.
+    """
+    vars(endings)["ignores_order"] = True
+    return endings
 
 
 @dataclass(frozen=True)
@@ -40,6 +56,21 @@ class Density:
     def __str__(self) -> str:
         return "density" if self.threshold == 0.5 else f"density above {self.threshold}"
 
+    @property
+    def critical_density(self) -> float:
+        return self.threshold
+
+    @property
+    def published_sizes(self) -> tuple[int, ...]:
+        """The sizes at which the literature tests the classic search's winners."""
+        return PUBLISHED_SIZES if self.threshold == 0.5 else ()
+
+    @property
+    def has_strategies(self) -> bool:
+        """Whether the literature's kinds of density classifier apply."""
+        return self.threshold == 0.5
+
+    @ignores_order
     def endings(self, rings: Cells) -> Sequence[Ending]:
         size = rings.shape[1]
         tie = round(self.threshold * size, 9)
@@ -58,9 +89,13 @@ class Density:
 class Synchronisation:
     """Blink between all zeros and all ones, whatever the start."""
 
+    critical_density = 0.5
+    published_sizes = PUBLISHED_SIZES
+
     def __str__(self) -> str:
         return "synchronisation"
 
+    @ignores_order
     def endings(self, rings: Cells) -> Sequence[Ending]:
         return [(0, 1), (1, 0)]
 
@@ -91,6 +126,14 @@ def named_task(name: str, threshold: float | None) -> Task:
     if not isinstance(task, Density):
         raise InputError(f"threshold belongs to the density task; leave it out for {name}")
     return Density(threshold)
+
+
+def stated_density(task: Task, size: int) -> float | None:
+    """Return the task's `critical_density` at this size, if it has one."""
+    stated = getattr(task, "critical_density", None)
+    if stated is None:
+        return None
+    return real_number("critical_density", stated(size) if callable(stated) else stated, 0, 1)
 
 
 def ending_table(task: Task, rings: Cells) -> Cells:

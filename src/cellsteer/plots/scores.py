@@ -20,6 +20,7 @@ def accuracy(
     high: ArrayLike,
     ax: Axes | None = None,
     labels: Sequence[str] | None = None,
+    baseline: float | None = None,
 ) -> Axes:
     """Draw each rule's share of rings solved, in its interval. Each is of shape (rules, points)."""
     densities = np.asarray(densities)
@@ -37,8 +38,12 @@ def accuracy(
     lines = ax.plot(densities, values.T, linewidth=1.4, marker="o", markersize=2.5)
     for line, below, above in zip(lines, low, high, strict=True):
         ax.fill_between(densities, below, above, color=line.get_color(), alpha=0.15, linewidth=0)
-    if labels is not None:
-        names = [literal(_shortened(label)) for label in labels]
+    names = [literal(_shortened(label)) for label in (() if labels is None else labels)]
+    lines = lines[: len(names)]
+    if baseline is not None:
+        lines.append(ax.axhline(baseline, color=FRAME, linewidth=1, linestyle="--", zorder=1))
+        names.append(f"best constant answer,\nover all rings: {baseline:.3f}")
+    if names:
         ax.legend(lines, names, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
     ax.set(xlabel="density at the start", ylabel="share of rings solved", ylim=(-0.03, 1.03))
     return ax

@@ -1,0 +1,100 @@
+"""Constant answers to a task, and the density of starts at which they do worst."""
+
+import math
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellsteer.checks import Cells, Mask
+from cellsteer.evolution.rings import binomial
+from cellsteer.evolution.tasks import Task, ending_table
+from cellsteer.streams import TEST, replica_keys, uniforms
+
+_EXAMPLES = 16  # Rings whose endings suggest constant answers.
+_MOST_ANSWERS = 6
+_GLANCE = 8  # Cells that rule out most patterned endings, at little cost.
+_PROBES = (32, 256)  # Rings that measure a constant answer at one density.
+_PROBE_CELLS = 2**22
+_LOPSIDED = 0.6  # Three standard errors of the probes above a half.
+_GRID = 16  # Densities on each side of a half.
+_BISECTIONS = 10
+
+
+def constant_answers(task: Task, size: int) -> list[Cells]:
+    """Return endings, each (2, size or 1), that a rule could give without reading the ring.
+
+    They are rest at all zeros, rest at all ones, and those that the task repeats. One that suits
+    every start is left out: to reach it is the task itself, as in synchronisation.
+    """
+    ones = np.arange(_EXAMPLES + (size == _EXAMPLES))  # A square would hide a transposed ending.
+    table = ending_table(task, (np.arange(size)[:, None] * ones[-1] < ones * size).view(np.uint8))
+    rests = [bytes([state]) * 2 * table.shape[2] for state in (0, 1)]
+    seen = Counter(ending.tobytes() for ring in table.transpose(3, 0, 1, 2) for ending in ring)
+    repeated = [ending for ending, count in seen.most_common() if 1 < count < len(ones)]
+    chosen = list(dict.fromkeys(rests + repeated))[:_MOST_ANSWERS]
+    return [np.frombuffer(ending, np.uint8).reshape(2, -1) for ending in chosen]
+
+
+def are_right(answers: list[Cells], endings: Cells) -> Mask:
+    """Mark, as (answers, rings), the rings of an ending table that each answer solves."""
+    right = np.zeros((len(answers), endings.shape[-1]), np.bool_)
+    for row, answer in zip(right, answers, strict=True):
+        for ending in endings:
+            same = (ending[:, :_GLANCE] == answer[:, :_GLANCE, None]).all(axis=(0, 1))
+            if answer.shape[1] > _GLANCE and same.any():
+                same = (ending == answer[..., None]).all(axis=(0, 1))
+            row |= same
+    return right
+
+
+def balanced_density(task: Task, size: int, answers: list[Cells]) -> float:
+    """Return a half, unless one answer suits most unbiased rings.
+
+    Then return the nearest density at which that answer suits half, or else the fewest.
+    """
+
+    def shares(density: float, answers: list[Cells]) -> NDArray[np.float64]:
+        right = are_right(answers, ending_table(task, _probes(size, density)))
+        return np.asarray(right.mean(axis=1))
+
+    unbiased = shares(0.5, answers)
+    if unbiased.max() <= _LOPSIDED:
+        return 0.5
+    favourite = [answers[unbiased.argmax()]]
+    best, least = 0.5, unbiased.max() - (_LOPSIDED - 0.5)
+    for step in sorted(range(-_GRID, _GRID + 1), key=abs)[1:]:
+        (share,) = shares(_density(step), favourite)
+        if share <= 0.5:
+            inner, outer = step - math.copysign(1, step), float(step)
+            for _ in range(_BISECTIONS):
+                middle = (inner + outer) / 2
+                above = shares(_density(middle), favourite)[0] > 0.5
+                inner, outer = (middle, outer) if above else (inner, middle)
+            return _density(outer)
+        if share < least:
+            best, least = _density(step), share
+    return best
+
+
+def _density(step: float) -> float:
+    """Space densities by the arcsine, on which a ring's density varies alike everywhere."""
+    return round((1 + math.sin(step / _GRID * math.pi / 2)) / 2, 9)
+
+
+def _probes(size: int, density: float) -> Cells:
+    """Return fixed rings whose numbers of ones are evenly spaced quantiles of the binomial."""
+    ranks = _ranks(size)
+    quantiles = (np.arange(ranks.shape[1]) + 0.5) / ranks.shape[1]
+    ones = binomial(size, density).cumsum().searchsorted(quantiles).astype(ranks.dtype)
+    rings: Cells = (ranks < ones).view(np.uint8)
+    return rings
+
+
+@lru_cache(maxsize=4)
+def _ranks(size: int) -> NDArray[np.unsignedinteger]:
+    """Return, as (size, probes), the order in which each probe's cells come alive."""
+    count = int(np.clip(_PROBE_CELLS // size, *_PROBES))
+    draws = uniforms(replica_keys(0, 1), TEST, 1, (count + (count == size), size))[0]
+    return np.ascontiguousarray(draws.argsort(axis=1).T, np.min_scalar_type(size))
