@@ -26,7 +26,6 @@ class Array:
 
     __module__ = "cupy"
     __array_ufunc__ = None
-    downloaded_bytes = 0
 
     def __init__(self, data):
         self.data, self.shape, self.size, self.ndim = data, data.shape, data.size, data.ndim
@@ -61,14 +60,16 @@ class Array:
         return Array(self.data.reshape(*shape))
 
     def get(self):
-        Array.downloaded_bytes += self.data.nbytes
         return self.data.copy()
+
+    def set(self, array):
+        assert (type(array), array.shape, array.dtype) == (np.ndarray, self.shape, self.dtype)
+        self.data[...] = array
 
 
 def asarray(array, order="C"):
-    if isinstance(array, Array):
-        return Array(np.asarray(array.data, order=order))
-    return Array(np.array(array, order=order))
+    assert isinstance(array, Array), "CuPy would keep a copy in pinned host memory"
+    return Array(np.asarray(array.data, order=order))
 
 
 class EmulatedCard(Card):

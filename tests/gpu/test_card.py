@@ -4,7 +4,6 @@ import sys
 import weakref
 from unittest.mock import Mock
 
-import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -21,10 +20,20 @@ def on(card, array):
     return card.flat(array).reshape(array.shape)
 
 
-def test_cells_on_the_card_stay_there(card):
-    cells, downloaded = on(card, CELLS), getattr(card.zeros(1, np.uint8), "downloaded_bytes", 0)
+def test_cells_on_the_card_stay_there(card, monkeypatch):
+    cells, downloads = on(card, CELLS), []
+    get = type(cells).get
+
+    def counted_get(array):
+        downloads.append(array.size)
+        return get(array)
+
+    monkeypatch.setattr(type(cells), "get", counted_get)
     final, frames = cs.run("life", cells, 3), cs.history("life", on(card, CELLS == 1), 3)
-    assert getattr(final, "downloaded_bytes", 0) == downloaded
+    assert downloads == []
+    on_the_host = cs.run("life", CELLS, 3, device="cuda")
+    assert downloads == [CELLS.size]
+    assert_array_equal(final.get(), on_the_host)
     assert_array_equal(final.get(), cs.run("life", CELLS, 3))
     assert_array_equal(frames.get(), cs.history("life", CELLS, 3))
     there, here = (
@@ -34,6 +43,17 @@ def test_cells_on_the_card_stay_there(card):
     assert_array_equal(there.frames.get(), here.frames)
     assert_array_equal(there.cells.get(), here.cells)
     assert_array_equal(cells.get(), CELLS)
+
+
+@pytest.mark.parametrize(("limit", "room"), [(0, 880), (10**6, 880), (500, 160), (200, 0)])
+def test_room_respects_the_limit_of_the_pool(limit, room):
+    cupy = Mock()
+    cupy.cuda.runtime.memGetInfo.return_value = (1000, 2000)
+    pool = Mock(pytest.importorskip("cupy").cuda.MemoryPool)
+    pool.get_limit.return_value = limit
+    pool.used_bytes.return_value, pool.free_bytes.return_value = 300, 100
+    cupy.get_default_memory_pool.return_value = pool
+    assert cards.Card(cupy).room() == room
 
 
 def test_replicas_take_turns_on_a_small_card(card, monkeypatch):

@@ -4,6 +4,7 @@ import math
 from functools import cache
 from typing import Any, TypeAlias
 
+from cellsteer.checks import is_on_card
 from cellsteer.errors import InputError
 from cellsteer.extras import require_extra
 
@@ -35,7 +36,12 @@ class Card:
 
     def flat(self, array: Any) -> CardArray:
         """Return an array on the card as one axis: a view, if it is there and contiguous."""
-        return self._cupy.asarray(array, order="C").reshape(-1)
+        if is_on_card(array):
+            return self._cupy.asarray(array, order="C").reshape(-1)
+        # `asarray` would stage it in pinned host memory of the same size, which CuPy's pool keeps.
+        copy = self._cupy.empty(array.shape, array.dtype)
+        copy.set(array)
+        return copy.reshape(-1)
 
     def launch(self, kernel: Any, threads: int, *arguments: Any, block: int = BLOCK) -> None:
         """Run at least `threads` threads. A Python int is passed as 32 bits if it fits."""
@@ -47,7 +53,11 @@ class Card:
     def room(self) -> int:
         """Return the bytes that a job may take."""
         free, _ = self._cupy.cuda.runtime.memGetInfo()
-        return int(_MEMORY_SHARE * (free + self._cupy.get_default_memory_pool().free_bytes()))
+        pool = self._cupy.get_default_memory_pool()
+        free += pool.free_bytes()
+        if limit := pool.get_limit():  # From CUPY_GPU_MEMORY_LIMIT or `set_limit`.
+            free = min(free, max(limit - pool.used_bytes(), 0))
+        return int(_MEMORY_SHARE * free)
 
 
 def card() -> Card:
