@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Sequence
 
+from cellsteer.cli.encoding import print_anything
 from cellsteer.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command, and exit with 0, with 2 after a mistake, or with 130 after Ctrl-C."""
+    print_anything()
     try:
         # Imported here, so that Ctrl-C is quiet while Typer loads, too.
         from cellsteer.cli.commands import commands
