@@ -1,3 +1,5 @@
+import re
+
 import matplotlib
 import numpy as np
 import pytest
@@ -29,13 +31,16 @@ def test_only_a_missing_ax_involves_pyplot_and_no_setting_changes(tmp_path):
     assert dict(matplotlib.rcParams) == settings
 
 
-@pytest.mark.parametrize(("suffix", "start"), [("PNG", b"\x89PNG"), ("svg", b"<?xml")])
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("PNG", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
 def test_the_extension_picks_the_format_and_the_bytes_repeat(tmp_path, suffix, start):
     paths = [tmp_path / f"{name}.{suffix}" for name in "ab"]
     for path in paths:
         plots.save_figure(plots.lattice(np.eye(3), plots.figure()[1]).figure, path)
     assert paths[0].read_bytes().startswith(start)
     assert paths[0].read_bytes() == paths[1].read_bytes()
+    assert not re.search(rb"/CreationDate|dc:date|/Type3", paths[0].read_bytes())
 
 
 @pytest.mark.parametrize("count", [1, 5])
@@ -68,6 +73,6 @@ def test_what_cannot_be_saved_leaves_no_file(tmp_path):
         plots.save_animation(np.zeros((501, 2, 2)), tmp_path / "a.gif")
     with pytest.raises(InputError, match=r"\.gif"):
         plots.save_animation(np.zeros((1, 2, 2)), tmp_path / "a.png")
-    with pytest.raises(InputError, match=r"\.png or \.svg"):
+    with pytest.raises(InputError, match=r"\.png, \.svg or \.pdf"):
         plots.save_figure(plots.figure()[0], tmp_path / "a.jpg")
     assert not list(tmp_path.iterdir())

@@ -28,7 +28,7 @@ def run(
     """Simulate a rule, or a pattern file.
 
     Each side has 100 cells by default. A pattern runs on its own surface.
-    --out takes png, svg, gif, csv (density over time), npy, rle, cells (last cells) and json.
+    --out takes png, svg, pdf, gif, csv (density by step), npy, rle, cells (last cells) and json.
     """
     paths = check_outputs(out, FORMATS)
     parsed, source = read_subject(rule, start, paths)

@@ -1,6 +1,5 @@
 """Make figures in the project's style, and write them to files."""
 
-from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
@@ -11,7 +10,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
 from cellsteer.errors import InputError
-from cellsteer.files import PathLike, replacing
+from cellsteer.files import PathLike, as_path, replacing
 
 INK = "#1c2541"
 FRAME = "#9aa1b1"
@@ -32,6 +31,11 @@ PALETTE = (
 _SIZE = (6.4, 4.0)
 _PAD = 0.08  # Inches.
 _DOTS_PER_INCH = 200
+_UNDATED: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
 
 
 def figure(*, figsize: tuple[float, float] = _SIZE, **subplots: Any) -> tuple[Figure, Any]:
@@ -74,12 +78,13 @@ def literal(text: str) -> str:
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
-    """Write a PNG or an SVG file, by extension. The same figure gives the same bytes."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in (".png", ".svg"):
-        raise InputError(f"cannot save a figure as {path}; end the name with .png or .svg")
-    with replacing(path) as file, rc_context({"svg.hashsalt": "cellsteer"}):
-        figure.savefig(file, format=suffix[1:], dpi=_DOTS_PER_INCH, metadata={"Date": None})
+    """Write a PNG, an SVG or a PDF file, by extension. The same figure gives the same bytes."""
+    name = as_path(path).suffix.lower().removeprefix(".")
+    if name not in _UNDATED:
+        raise InputError(f"cannot save a figure as {path}; end the name with .png, .svg or .pdf")
+    # Publishers refuse Type 3 fonts, Matplotlib's default. Type 42 is TrueType.
+    with replacing(path) as file, rc_context({"svg.hashsalt": "cellsteer", "pdf.fonttype": 42}):
+        figure.savefig(file, format=name, dpi=_DOTS_PER_INCH, metadata=_UNDATED[name])
 
 
 def _style(ax: Axes) -> None:
