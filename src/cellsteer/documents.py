@@ -34,6 +34,9 @@ class Format(NamedTuple):
                 f'this is not a {self.noun} file, which has "format": "cellsteer-{self.noun}"; '
                 f"name a saved {self.noun}"
             )
+        version = document.get("version")
+        if isinstance(version, float) and version.is_integer():  # JSON has one kind of number.
+            document = document | {"version": int(version)}
         if whole_number("version", document.get("version"), 1) > self.version:
             raise InputError(
                 f"the format version is {document['version']}, and this cellsteer reads version "
@@ -45,7 +48,7 @@ class Format(NamedTuple):
         return document
 
     def save(self, path: PathLike, **content: Any) -> None:
-        with replacing(path) as file:
+        with replacing(path, manifest=self.noun == "sweep") as file:
             file.write(json.dumps(self.header() | content, indent=1).encode() + b"\n")
 
     def load(self, path: PathLike, build: Callable[[dict[str, Any]], Stored]) -> Stored:

@@ -132,7 +132,7 @@ def test_a_comparison_on_a_file_repeats_its_map(cellsteer):
         (CORRIDOR, "--slip nan", "slip"),
         (CORRIDOR, "--shape 2", "do not fit"),
         (CORRIDOR, "--shape 2x3x4", "3 sides"),
-        (CORRIDOR, "--maps 2 -o film.gif", ".csv, .json, .png, .svg"),
+        (CORRIDOR, "--maps 2 -o film.gif", ".csv, .json, .pdf, .png, .svg"),
     ],
 )
 def test_mistakes_are_named(cellsteer, text, line, message):

@@ -1,22 +1,39 @@
 """The page and its files, from a small chapter made here."""
 
 import base64
+import errno
+import os
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from cellsteer import plots
+from cellsteer import InputError, plots
+from cellsteer.studies import reproduce
 from cellsteer.studies.chapter import Chapter, Exhibit, Section
 from cellsteer.studies.claims import Estimate, number_claim
 from cellsteer.studies.lab import Lab
 from cellsteer.studies.writing import write_report
 
 MARKUP = '<script>alert("a, b")</script>'
+FIRST_RELEASE = """
 
 
-def write(folder, text="plain", progress=None):
+
+<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; \
+style-src 'unsafe-inline'">
+<title>Reproduction report: rover</title>
+<figure id="rover-values"><figcaption><a href="rover-values.csv">CSV</a></figcaption></figure>
+"""
+
+
+def write(folder, text="plain", progress=None, study="toy"):
     figure, ax = plots.figure()
     ax.plot([0, 1], [1, 0])
     data = pd.DataFrame({text: [text], "y": [0.25]})
@@ -25,7 +42,7 @@ def write(folder, text="plain", progress=None):
         number_claim(text, published, Estimate(0.5, 0.499, 0.501, 4), note=text)
         for published in ("0.5", "0.50", "0.9")
     ]
-    chapter = Chapter("toy", text, text, text, [Section(text, text, exhibits, claims)])
+    chapter = Chapter(study, text, text, text, [Section(text, text, exhibits, claims)])
     lab = Lab(np.random.default_rng(0), None, 1.0, progress)
     write_report(folder / "index.html", [chapter], 7, lab)
     return (folder / "index.html").read_text(encoding="utf-8")
@@ -78,6 +95,58 @@ def test_an_interrupted_report_leaves_the_older_one(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write(tmp_path, "newer", interrupt)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(("call", "count"), [("fsync", 5), ("replace", 10)])
+@pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space"), KeyboardInterrupt()])
+def test_a_failure_at_any_file_leaves_the_older_report(tmp_path, monkeypatch, call, count, error):
+    write(tmp_path, "older", study="other")
+    before, real = contents(tmp_path), getattr(os, call)
+    monkeypatch.setattr("cellsteer.studies.writing._saved", lambda *_: b"a figure")
+    for failing in range(count):
+        calls = iter(range(99))
+
+        def faulty(*arguments, calls=calls, failing=failing):
+            if next(calls) == failing:
+                raise error
+            return real(*arguments)
+
+        monkeypatch.setattr(os, call, faulty)
+        with pytest.raises((InputError, KeyboardInterrupt)):
+            write(tmp_path, "newer")
+        assert contents(tmp_path) == before
+
+
+def test_a_report_replaces_the_whole_of_an_earlier_one_and_nothing_else(tmp_path):
+    page = write(tmp_path, study="other")
+    (tmp_path / "index.html").write_text(page + '<a href="other-notes.csv">CSV</a>', "utf-8")
+    (tmp_path / "other-notes.csv").write_text("mine")
+    write(tmp_path)
+    ours = {"index.html", "claims.csv", "toy-figure.csv", "toy-figure.svg", "toy-table.csv"}
+    assert set(contents(tmp_path)) == ours | {"other-notes.csv"}
+
+
+def test_a_report_of_the_first_release_is_ours(tmp_path):
+    (tmp_path / "index.html").write_text(FIRST_RELEASE)
+    for name in ("claims.csv", "rover-values.csv"):
+        (tmp_path / name).touch()
+    assert "toy" in write(tmp_path)
+    assert not (tmp_path / "rover-values.csv").exists()
+
+
+@pytest.mark.parametrize("name", ["index.html", "claims.csv", "toy-table.csv"])
+def test_a_file_of_the_user_is_not_replaced(tmp_path, name):
+    (tmp_path / name).write_text("<title>Reproduction report: mine</title>")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=f"would overwrite .*{name}"):
+        write(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_page_of_the_user_is_refused_before_any_computing(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(InputError, match="would overwrite"):
+        reproduce("rover", tmp_path, progress=lambda _: pytest.fail("it started"))
 
 
 def test_several_chapters_get_a_list_of_contents_and_their_own_labels(tmp_path):

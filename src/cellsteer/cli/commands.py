@@ -6,6 +6,7 @@ import typer
 
 from cellsteer.cli.app import app
 from cellsteer.cli.evolve import evolve
+from cellsteer.cli.guard import guarded
 from cellsteer.cli.image import image
 from cellsteer.cli.learn import learn
 from cellsteer.cli.particles import particles
@@ -27,6 +28,9 @@ commands = typer.Typer(
 for command in (run, learn, steer, reach, score, evolve, particles, rover, sweep, reproduce, app):
     commands.command()(command)
 commands.add_typer(image, name="image")
+for registered in (*commands.registered_commands, *image.registered_commands):
+    assert registered.callback is not None
+    registered.callback = guarded(registered.callback)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,7 +1,6 @@
 """Check the paths given to --out, and write to them."""
 
 import json
-import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -10,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cellsteer.errors import InputError
-from cellsteer.files import replacing
+from cellsteer.files import replacing, require_writable
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-FIGURES = frozenset({"png", "svg"})
+FIGURES = frozenset({"pdf", "png", "svg"})
 RESULT_FORMATS = FIGURES | {"csv", "json"}
 
 
@@ -39,23 +38,8 @@ def check_outputs(paths: Sequence[Path] | None, formats: Collection[str]) -> Seq
                 f"--out {path} names no format that this command writes; "
                 f"end it with one of .{', .'.join(sorted(formats))}"
             )
-        _check_writable(path)
+        require_writable(path)
     return paths or ()
-
-
-def _check_writable(path: Path) -> None:
-    target = Path(os.path.realpath(path))
-    try:
-        is_folder = target.is_dir()
-        folder = next(parent for parent in target.parents if parent.exists())
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another path") from error
-    if is_folder:
-        raise InputError(f"--out {path} is a folder; name a file")
-    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
-        raise InputError(
-            f"cannot write {path}: {folder} is not a writable folder; choose another path"
-        )
 
 
 def as_json(command: str, result: Mapping[str, object]) -> str:

@@ -1,6 +1,5 @@
 """Run studies and write their report."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -10,11 +9,12 @@ import numpy as np
 
 from cellsteer.checks import one_of, real_number, whole_number
 from cellsteer.errors import InputError
-from cellsteer.files import PathLike
+from cellsteer.files import PathLike, as_path
 from cellsteer.limits import MAX_THREADS
 from cellsteer.streams import RngLike, resolve_seed
 from cellsteer.studies.claims import Claim
 from cellsteer.studies.lab import Lab
+from cellsteer.studies.ownership import earlier_report
 
 # Each name is a module of this package with `chapter(lab) -> Chapter`.
 STUDIES = ("control", "evolution", "rover", "beyond")
@@ -43,6 +43,7 @@ def reproduce(
 ) -> Report:
     """Run the named studies, and write `index.html` and its data into the folder `out`.
 
+    An earlier report there is replaced, all of it or none. No other file is touched.
     `full` runs the whole protocol of a study whose default is a quick setting.
     `effort` multiplies the number of runs behind each interval and changes nothing else.
     A study gives the same chapter for the same seed and setting, whichever others are run.
@@ -52,8 +53,8 @@ def reproduce(
     if threads is not None:
         whole_number("threads", threads, 1, MAX_THREADS)
     seed = resolve_seed(rng)
-    page = Path(out, "index.html")
-    _require_writable(page)
+    page = as_path(out) / "index.html"
+    earlier_report(page)  # Refuse a bad folder now, not after the computing.
 
     from cellsteer.studies.writing import write_report
 
@@ -73,16 +74,3 @@ def _chosen(names: str | Sequence[str]) -> list[str]:
     if not wanted:
         raise InputError(f"no study was named; choose from {', '.join(STUDIES)}")
     return list(dict.fromkeys(one_of("study", name, STUDIES) for name in wanted))
-
-
-def _require_writable(page: Path) -> None:
-    """Refuse a bad folder now, not after the computing."""
-    try:
-        page.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=page.parent).close()
-    except OSError as error:
-        raise InputError(
-            f"cannot write a report into {page.parent}: {error.strerror}; choose another folder"
-        ) from error
-    if page.is_dir():
-        raise InputError(f"{page} is a folder, where the page must go; choose another folder")

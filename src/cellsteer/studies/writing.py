@@ -10,17 +10,18 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from cellsteer.files import replacing
+from cellsteer.files import replace_together
 from cellsteer.plots import save_animation, save_figure
 from cellsteer.studies.chapter import Chapter
 from cellsteer.studies.claims import CLOSE_DISTANCE, CLOSE_SHARE
 from cellsteer.studies.lab import Lab
+from cellsteer.studies.ownership import CLAIMS, earlier_report
 from cellsteer.version import __version__
 
 
 def write_report(page: Path, chapters: Sequence[Chapter], seed: int, lab: Lab) -> None:
     """Make all the files before writing any, so that stopping early keeps an older report."""
-    files = {"claims.csv": _csv(_claims_table(chapters))}
+    files = {CLAIMS: _csv(_claims_table(chapters))}
     exhibits = [(c.file_stem(exhibit), exhibit) for c in chapters for exhibit in c.exhibits]
     for _, (stem, exhibit) in lab.each(exhibits):
         files[f"{stem}.csv"] = _csv(exhibit.data)
@@ -30,9 +31,8 @@ def write_report(page: Path, chapters: Sequence[Chapter], seed: int, lab: Lab) -
             files[f"{stem}.gif"] = _saved(partial(save_animation, exhibit.frames), "gif")
     # The page goes last: once it is there, so is everything that it links to.
     files[page.name] = _html(chapters, files, seed, lab.effort)
-    for name, content in files.items():
-        with replacing(page.with_name(name)) as file:
-            file.write(content)
+    contents = {page.with_name(name): content for name, content in files.items()}
+    replace_together(contents, obsolete=earlier_report(page, files) - contents.keys())
 
 
 def _claims_table(chapters: Sequence[Chapter]) -> pd.DataFrame:
