@@ -6,8 +6,12 @@ import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from cellsteer.errors import InputError
+
+if sys.platform == "linux":
+    import resource
 
 MAX_SIDE = 2**31 - 1  # Sites are drawn with 32-bit multiplications.
 MAX_STEPS = 10**12
@@ -62,15 +66,42 @@ def require_patches(shape: tuple[int, ...]) -> None:
         )
 
 
-@cache
 def memory_limit() -> int:
     """Return the bytes that one call may allocate."""
-    if sys.platform == "win32":
-        import psutil
+    return int(MEMORY_SHARE * min(_allotment().memory, _address_space()))
 
-        total = psutil.virtual_memory().total
-    else:
-        total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    with suppress(OSError, ValueError):  # A container may have less; "max" means that it has not.
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return int(total * MEMORY_SHARE)
+
+def usable_cores() -> int:
+    """Return the cores that this process may run on, or fewer if its CPU quota is less."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(cores or 1, _allotment().cores, MAX_THREADS))
+
+
+class _Allotment(NamedTuple):
+    memory: float
+    cores: float
+
+
+@cache
+def _allotment() -> _Allotment:
+    """Return the least that the machine, any enclosing control group or a Windows job allows."""
+    try:
+        import proclimits
+    except ModuleNotFoundError:  # A source tree, run on a GPU machine with nothing installed.
+        return _Allotment(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), math.inf)
+    budget, machine = proclimits.get_memory_budget(), proclimits.get_machine_memory_bytes()
+    memory = min(budget.limit if budget else math.inf, machine or sys.maxsize)
+    return _Allotment(memory, proclimits.get_cpu_limit() or math.inf)
+
+
+def _address_space() -> float:
+    """Return the bytes that `ulimit -v` and `ulimit -d` leave. Libraries take much of them."""
+    left = math.inf
+    if sys.platform == "linux":
+        for kind, column in ((resource.RLIMIT_AS, 0), (resource.RLIMIT_DATA, 5)):
+            if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+                with suppress(OSError):
+                    pages = int(Path("/proc/self/statm").read_bytes().split()[column])
+                    limit -= pages * resource.getpagesize()
+                left = min(left, max(limit, 0))
+    return left

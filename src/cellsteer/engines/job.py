@@ -1,7 +1,6 @@
 """The settings that every heavy call shares."""
 
 import importlib
-import os
 from collections.abc import Callable
 from functools import cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
@@ -9,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 from cellsteer.checks import is_on_card, one_of, whole_number
 from cellsteer.engines.cuda.card import card
 from cellsteer.errors import InputError
-from cellsteer.limits import MAX_THREADS
+from cellsteer.limits import MAX_THREADS, usable_cores
 
 Boundary: TypeAlias = Literal["periodic", "dead"]
 Device: TypeAlias = Literal["cpu", "cuda"]
@@ -69,8 +68,7 @@ def within(progress: Progress | None, low: float, high: float) -> Progress | Non
 
 
 def thread_count(threads: int | None) -> int:
-    """Return the threads to use: by default, the cores that this process may run on."""
+    """Return the threads to use: by default, the cores that this process may use."""
     if threads is not None:
         return whole_number("threads", threads, 1, MAX_THREADS)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MAX_THREADS)
+    return usable_cores()
