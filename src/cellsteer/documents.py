@@ -36,7 +36,7 @@ class Format(NamedTuple):
             )
         version = document.get("version")
         if isinstance(version, float) and version.is_integer():  # JSON has one kind of number.
-            document = document | {"version": int(version)}
+            document["version"] = int(version)
         if whole_number("version", document.get("version"), 1) > self.version:
             raise InputError(
                 f"the format version is {document['version']}, and this cellsteer reads version "
