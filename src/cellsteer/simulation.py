@@ -104,6 +104,19 @@ def history(
     return record.frames_of(final)
 
 
+def stepped(
+    rule: Rule,
+    cells: Cells,
+    steps: int,
+    boundary: Boundary = "periodic",
+    threads: int | None = 1,
+    device: Device = "cpu",
+) -> Cells:
+    """Do as `run` does, with a deterministic rule, for cells that the package made itself."""
+    job = Job.checked(boundary, threads, device, None)
+    return run_recorded(rule, np.ascontiguousarray(cells, np.uint8), steps, None, job)[0]
+
+
 def compile_rule(rule: RuleLike) -> None:
     """Give a rule a circuit of its own now, which otherwise happens once it has run for a while.
 
@@ -123,7 +136,7 @@ def run_arguments(
     boundary: Boundary | None,
     threads: int | None,
     device: Device,
-) -> tuple[Rule, ArrayLike, int, Boundary]:
+) -> tuple[Rule, Cells, int, Boundary]:
     """Return a call's rule, cells, steps and boundary, where a pattern may stand for three."""
     if not _is_pattern(rule):
         if cells is None or steps is None or _is_pattern(cells):
@@ -131,12 +144,13 @@ def run_arguments(
                 "give a rule, cells and steps, or a pattern and steps, as in "
                 "run(pattern, steps=100); pattern.with_rule(rule) changes its rule"
             )
-        return (
-            as_rule(cast(RuleLike, rule)),
-            cells,
-            steps,
-            "periodic" if boundary is None else boundary,
-        )
+        rule, cells = as_rule(cast(RuleLike, rule)), cells_anywhere("cells", cells)
+        if cells.ndim > rule.dimensions and cells.shape[-1] == 1:
+            raise InputError(
+                f"cells has shape {cells.shape}, whose last axis may be a channel or a width of "
+                "one cell; drop a channel with cells[..., 0], and run replicas that narrow singly"
+            )
+        return rule, cells, steps, "periodic" if boundary is None else boundary
     if boundary is not None or (cells is not None and steps is not None):
         raise InputError(
             "a pattern brings its own cells and boundary; leave them out, or choose a lattice "
@@ -154,7 +168,7 @@ def _is_pattern(value: object) -> TypeGuard[PatternLike]:
 
 def run_recorded(
     rule: Rule,
-    cells: ArrayLike,
+    start: Cells,
     steps: int,
     rng: RngLike,
     job: Job,
@@ -165,7 +179,6 @@ def run_recorded(
 ) -> tuple[Cells, Record]:
     """Check a run's arguments, and return its final cells and its record."""
     steps = whole_number("steps", steps, 0, MAX_STEPS)
-    start = cells_anywhere("cells", cells)
     if start.ndim < rule.dimensions:
         wanted = "(size,)" if rule.dimensions == 1 else "(height, width)"
         raise InputError(
@@ -173,11 +186,6 @@ def run_recorded(
             f"give cells of shape {wanted}, after any replica axes"
         )
     shape = checked_shape(start.shape[-rule.dimensions :])
-    if start.ndim > rule.dimensions and start.shape[-1] == 1:
-        raise InputError(
-            f"cells has shape {start.shape}, whose last axis may be a channel or a width of one "
-            "cell; drop a channel with cells[..., 0], and run replicas that narrow one at a time"
-        )
     replicas = start.reshape(-1, *shape)
     require_cells(len(replicas), shape)
     record = NO_RECORD

@@ -72,8 +72,14 @@ def simulate(
     """
     rule, cells, steps, boundary = run_arguments(rule, cells, steps, boundary, threads, device)
     job, seed = Job.checked(boundary, threads, device, progress), resolve_seed(rng)
+    return trajectory_of(rule, cells, steps, seed, job, every, flag("frames", frames))
+
+
+def trajectory_of(
+    rule: Rule, cells: Cells, steps: int, seed: int, job: Job, every: int, frames: bool = False
+) -> Trajectory:
     final, record = run_recorded(
-        rule, cells, steps, seed, job, every=every, density=True, frames=flag("frames", frames)
+        rule, cells, steps, seed, job, every=every, density=True, frames=frames
     )
     density = record.density_of(final, rule.dimensions)
     kept = record.frames_of(final) if frames else None

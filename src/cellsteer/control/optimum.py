@@ -25,7 +25,7 @@ from cellsteer.errors import InputError
 from cellsteer.estimates import student
 from cellsteer.limits import MAX_REPETITIONS, MAX_SOLVED_CELLS, require_memory
 from cellsteer.planning import solve_mdp
-from cellsteer.simulation import run
+from cellsteer.simulation import stepped
 from cellsteer.streams import RngLike, resolve_seed
 
 if TYPE_CHECKING:
@@ -259,11 +259,11 @@ def _successors(world: World, threads: int | None) -> Codes:
     size = math.prod(world.shape)
     octets = np.arange(2**size, dtype=">u4").view(np.uint8).reshape(-1, 4)
     lattices = np.unpackbits(octets, axis=1)[:, -size:].reshape(-1, *world.shape)
-    stepped = run(world.rule, lattices, 1, boundary=world.boundary, threads=threads)
-    least = _codes(stepped)
+    after = stepped(world.rule, lattices, 1, boundary=world.boundary, threads=threads)
+    least = _codes(after)
     if world.boundary == "periodic":
         for shift in np.ndindex(world.shape):
-            np.minimum(least, _codes(np.roll(stepped, shift, axis=(1, 2))), out=least)
+            np.minimum(least, _codes(np.roll(after, shift, axis=(1, 2))), out=least)
     return least
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from cellsteer.checks import one_of
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.control.names import CONTROLLERS
-from cellsteer.engines.job import Boundary
+from cellsteer.engines.job import Boundary, Job
 from cellsteer.errors import InputError
 from cellsteer.evolution import Found, Score, evolve, score
 from cellsteer.evolution.tasks import named_task
@@ -18,7 +18,7 @@ from cellsteer.rules import as_rule
 from cellsteer.simulation import checked_shape, random_cells
 from cellsteer.streams import SeedBatch
 from cellsteer.sweeps.experiments import Call
-from cellsteer.trajectory import Trajectory, simulate
+from cellsteer.trajectory import Trajectory, trajectory_of
 
 _MOST_READINGS = 2000  # Of the density in a run.
 
@@ -51,7 +51,8 @@ def perform_run(
     steps: int = 100,
 ) -> Trajectory:
     start = _start(call, rule, shape, density)
-    return simulate(rule, start, steps, every=max(steps, 1), boundary=boundary, **call)
+    job = Job.checked(boundary, call["threads"], "cpu", call["progress"])
+    return trajectory_of(as_rule(rule), start, steps, call["rng"], job, every=max(steps, 1))
 
 
 def measure_run(result: Trajectory) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cellsteer.checks import Cells, Floats
 from cellsteer.rules import Rule
-from cellsteer.simulation import random_cells, run
+from cellsteer.simulation import random_cells, stepped
 
 LARGEST_TILE = 16  # Cells.
 _LONGEST_SIDE = 5
@@ -55,7 +55,7 @@ def _kept(rule: Rule, height: int, width: int) -> Cells:
         moved = powers[np.roll(sites, shift, (0, 1)).ravel()].astype(np.float32)
         numbers = numbers[numbers < _bits(numbers, height * width) @ moved]
     tori = _bits(numbers, height * width).reshape(-1, height, width)
-    kept: Cells = tori[(run(rule, tori, 1, threads=1) == tori).all(axis=(1, 2))]
+    kept: Cells = tori[(stepped(rule, tori, 1) == tori).all(axis=(1, 2))]
     return kept
 
 
@@ -68,5 +68,5 @@ def _fragility(rule: Rule, tiles: Cells) -> Floats:
     fields = np.tile(tiles[:, None], (1, _WOUNDS, *repeats))
     wounded = fields.copy()
     wounded[..., :_WOUND, :_WOUND] = random_cells((_WOUND, _WOUND), replicas=_WOUNDS, rng=0)
-    wrong = run(rule, wounded, _SPREADING, threads=1) != fields
+    wrong = stepped(rule, wounded, _SPREADING) != fields
     return np.asarray(wrong.mean(axis=(1, 2, 3)))

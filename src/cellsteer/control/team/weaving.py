@@ -13,7 +13,7 @@ import numpy as np
 
 from cellsteer.checks import Cells
 from cellsteer.control.world import World
-from cellsteer.simulation import run
+from cellsteer.simulation import stepped
 
 _Pair: TypeAlias = tuple[int, int]
 _EMPTY = 0  # The index of the empty line, which sorts first.
@@ -43,7 +43,7 @@ def _stretch(world: World, cells: Cells, axis: int, density: float) -> Cells | N
     # A dead boundary binds the rows only once they have been fitted to it.
     boundary = world.boundary if axis else "periodic"
     stacks = lines[triples]
-    after = run(world.rule, stacks.swapaxes(1, 1 + axis), 1, boundary=boundary, threads=1)
+    after = stepped(world.rule, stacks.swapaxes(1, 1 + axis), 1, boundary=boundary)
     kept = (after.swapaxes(1, 1 + axis)[:, 1] == stacks[:, 1]).all(axis=1)
     following: dict[_Pair, list[int]] = {}
     for before, line, beyond in triples[kept].tolist():

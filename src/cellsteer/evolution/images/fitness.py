@@ -14,7 +14,7 @@ from cellsteer.evolution.images.symmetry import BITS, GENES, SYMMETRIC, UNCHANGI
 from cellsteer.evolution.islands import Trials
 from cellsteer.rules import Rule
 from cellsteer.rules.tables import PLANE_SIZE
-from cellsteer.simulation import run
+from cellsteer.simulation import stepped
 
 MOST_TILES = 1024
 
@@ -71,7 +71,7 @@ class Mosaic:
 
     def __call__(self, genomes: Cells, trials: Trials) -> Floats:
         # One mosaic is too little work to share among threads.
-        finals = (run(rule_of(genome), self._given, self._steps, threads=1) for genome in genomes)
+        finals = (stepped(rule_of(genome), self._given, self._steps) for genome in genomes)
         wrong = [np.count_nonzero((final ^ self._wanted) & self._judged) for final in finals]
         right: Floats = 1 - np.divide(wrong, self._pixels)
         return right - _changes(genomes)

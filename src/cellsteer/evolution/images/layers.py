@@ -7,7 +7,7 @@ import numpy as np
 from cellsteer.engines.job import Job
 from cellsteer.evolution.images.pictures import WHITE, Shades
 from cellsteer.rules import Rule
-from cellsteer.simulation import run
+from cellsteer.simulation import stepped
 
 _CELLS_A_BATCH = 1 << 24
 
@@ -27,7 +27,7 @@ def filtered(rule: Rule, shades: Shades, steps: int, job: Job) -> Shades:
     total = np.zeros_like(padded)
     for levels, repeats in _distinct_levels(shades, max(1, _CELLS_A_BATCH // padded.size)):
         layers = padded >= levels[:, None, None]
-        final = run(rule, layers.view(np.uint8), steps, threads=job.threads, device=job.device)
+        final = stepped(rule, layers.view(np.uint8), steps, threads=job.threads, device=job.device)
         total += np.einsum("l,lyx->yx", repeats, final)
         if job.progress is not None:
             job.progress(int(levels[-1]) / WHITE)
