@@ -10,9 +10,6 @@ from typing import NamedTuple
 
 from cellsteer.errors import InputError
 
-if sys.platform == "linux":
-    import resource
-
 MAX_SIDE = 2**31 - 1  # Sites are drawn with 32-bit multiplications.
 MAX_STEPS = 10**12
 MAX_REPLICAS = 10**9
@@ -68,7 +65,10 @@ def require_patches(shape: tuple[int, ...]) -> None:
 
 def memory_limit() -> int:
     """Return the bytes that one call may allocate."""
-    return int(MEMORY_SHARE * min(_allotment().memory, _address_space()))
+    memory = _allotment().memory
+    for column, limit in _ulimits().items():
+        memory = min(memory, max(limit - _mapped(column), 0))
+    return int(memory * MEMORY_SHARE)
 
 
 def usable_cores() -> int:
@@ -94,14 +94,21 @@ def _allotment() -> _Allotment:
     return _Allotment(memory, proclimits.get_cpu_limit() or math.inf)
 
 
-def _address_space() -> float:
-    """Return the bytes that `ulimit -v` and `ulimit -d` leave. Libraries take much of them."""
-    left = math.inf
-    if sys.platform == "linux":
-        for kind, column in ((resource.RLIMIT_AS, 0), (resource.RLIMIT_DATA, 5)):
-            if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-                with suppress(OSError):
-                    pages = int(Path("/proc/self/statm").read_bytes().split()[column])
-                    limit -= pages * resource.getpagesize()
-                left = min(left, max(limit, 0))
-    return left
+@cache
+def _ulimits() -> dict[int, int]:
+    """Return `ulimit -v` and `ulimit -d`, if set, by the column of statm that each one limits."""
+    if sys.platform != "linux":
+        return {}
+    import resource
+
+    kinds = {0: resource.RLIMIT_AS, 5: resource.RLIMIT_DATA}
+    soft = {column: resource.getrlimit(kind)[0] for column, kind in kinds.items()}
+    return {column: limit for column, limit in soft.items() if limit != resource.RLIM_INFINITY}
+
+
+def _mapped(column: int) -> int:
+    """Return the bytes that count against a `ulimit` already. Libraries take many."""
+    with suppress(OSError):
+        pages = int(Path("/proc/self/statm").read_bytes().split()[column])
+        return pages * os.sysconf("SC_PAGE_SIZE")
+    return 0
