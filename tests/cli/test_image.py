@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy import ndimage
+from skimage import data, feature
 
 import cellsteer as cs
 
@@ -24,6 +25,19 @@ def test_a_filter_is_evolved_saved_and_applied(cellsteer):
     assert applied["error_before"] > applied["error_after"] == 0
     with Image.open("out.png") as out, Image.open("new-median.png") as median:
         assert np.array_equal(out, median)
+
+
+def test_edges_of_a_colour_jpeg_are_shown_beside_the_constant_picture(cellsteer):
+    photograph = Image.fromarray(data.astronaut()[:200, 120:320])
+    photograph.save("photo.jpg")
+    edges = feature.canny(np.array(photograph.convert("L")))
+    Image.fromarray(edges).save("edges.png")
+    line = "image evolve photo.jpg edges.png --steps 1 --generations 20 --seed 0 -o f.json"
+    assert f"{edges.mean():.3%}, the error of the best constant" in cellsteer.text(line)
+    applied = cellsteer.json("image apply f.json photo.jpg -o out.png --wanted edges.png")
+    assert (applied["baseline"], applied["agreement"] > 0.35) == (edges.mean(), True)
+    with Image.open("out.png") as out:
+        assert np.array(out)[edges].mean() > 0.5
 
 
 def test_results_are_readable(cellsteer):

@@ -10,7 +10,7 @@ from scipy import ndimage
 
 import cellsteer as cs
 from cellsteer.evolution.images import layers
-from cellsteer.evolution.images.fitness import Census, Example, Mosaic, rule_of
+from cellsteer.evolution.images.fitness import Census, Example, Mosaic, Votes, rule_of
 from cellsteer.evolution.images.symmetry import GENES, SYMMETRIC
 from cellsteer.evolution.islands import Trials
 
@@ -64,14 +64,38 @@ def test_any_rule_agrees_with_all_255_layers_run_slowly(seed, shape, steps):
 
 
 @cases
-def test_fitness_is_the_share_of_right_pixels_in_all_layers(seed, shape, steps):
+def test_fitness_is_kappa_over_all_layers(seed, shape, steps):
     genome, shades, wanted = random_case(seed, shape)
     examples = [Example(shades, wanted), Example(shades.T, wanted.T)]
     fitness = Census(examples) if steps == 1 else Mosaic(examples, steps, 0)
-    right = slow_layers(rule_of(genome), shades, steps) == slow_layers(rule_of(genome), wanted, 0)
+    ours = slow_layers(rule_of(genome), shades, steps)
+    theirs = slow_layers(rule_of(genome), wanted, 0)
     assert fitness(genome[None], Trials(1, 1.0, np.uint64(0))) == pytest.approx(
-        [right.mean()], abs=1e-9
+        [slow_kappa(ours, theirs)], abs=1e-9
     )
+
+
+@cases
+def test_a_thresholded_fitness_is_kappa_at_the_best_threshold(seed, shape, steps):
+    genome, shades, wanted = random_case(seed, shape)
+    ours = slow_layers(rule_of(genome), shades, 1).sum(axis=0)
+    best = max(slow_kappa(ours >= level, wanted > 127) for level in range(1, 256))
+    fitness = Votes([Example(shades, wanted)], 0)
+    assert fitness(genome[None], Trials(1, 1.0, np.uint64(0))) == pytest.approx([best], abs=1e-9)
+
+
+def slow_kappa(ours, theirs):
+    right, p, q = (ours == theirs).mean(), ours.mean(), theirs.mean()
+    by_chance = p * q + (1 - p) * (1 - q)
+    return (right - by_chance) / (1 - by_chance) if 0 < q < 1 else right
+
+
+def test_a_version_1_file_keeps_its_meaning(tmp_path):
+    document = {"format": "cellsteer-filter", "version": 1, "rule": "B5678/S45678", "steps": 1}
+    (tmp_path / "filter.json").write_text(json.dumps(document))
+    _, shades, _ = random_case(0, (9, 9))
+    result = cs.load_filter(tmp_path / "filter.json").apply(shades)
+    assert np.array_equal(result, ndimage.median_filter(shades, 3))
 
 
 @pytest.mark.parametrize("rule", ["W110", "life@s", cs.Rule.from_function(lambda b: b[0, 0])])
@@ -81,7 +105,7 @@ def test_a_rule_that_cannot_filter_is_refused(rule):
 
 
 def test_a_saved_filter_loads(tmp_path):
-    saved = cs.ImageFilter(rule_of(random_case(0, (1, 1))[0]), 3, {"seed": 7})
+    saved = cs.ImageFilter(rule_of(random_case(0, (1, 1))[0]), 3, {"seed": 7}, threshold=9)
     saved.save(tmp_path / "filter.json")
     loaded = cs.load_filter(tmp_path / "filter.json")
     assert (loaded, loaded.origin) == (saved, {"seed": 7})
@@ -91,7 +115,8 @@ def test_a_saved_filter_loads(tmp_path):
     ("change", "message"),
     [
         ({"format": "cellsteer-strategy"}, "not a filter file"),
-        ({"version": 2}, "upgrade cellsteer"),
+        ({"version": 3}, "upgrade cellsteer"),
+        ({"threshold": 0}, "threshold=0 is out of range"),
         ({"version": "1"}, "not an integer"),
         ({"steps": 0}, "steps=0 is out of range"),
         ({"steps": "2"}, "not an integer"),

@@ -1,4 +1,4 @@
-"""Every kind of PNG file and array is read rightly or refused by name."""
+"""Every kind of picture file and array is read rightly or refused by name."""
 
 import struct
 import zlib
@@ -6,13 +6,17 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 import cellsteer as cs
-from cellsteer.evolution.images import pictures
+from cellsteer.evolution.images import picture_files
 
 SAME = cs.ImageFilter("B/S012345678")
 SHADES = np.arange(256, dtype=np.uint8).reshape(8, 32)
 GREY = Image.fromarray(SHADES)
+MEDIAN = cs.ImageFilter("B5678/S45678")
+RGBA = np.random.default_rng(0).integers(1, 256, (6, 7, 4), np.uint8)
+RGB = RGBA[..., :3]
 
 
 def raw_png(width, height, depth, colour, row=b""):
@@ -59,16 +63,73 @@ def test_a_file_is_written_in_the_mode_that_it_came_in(path, tmp_path, pixels):
             assert (array.dtype, array.tolist()) == (pixels.dtype, pixels.tolist())
 
 
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+@pytest.mark.parametrize(
+    ("orientation", "shown"),
+    list(
+        enumerate(
+            [
+                *(SHADES, SHADES[:, ::-1], SHADES[::-1, ::-1], SHADES[::-1]),
+                *(SHADES.T, SHADES.T[:, ::-1], SHADES.T[::-1, ::-1], SHADES.T[::-1]),
+            ],
+            1,
+        )
+    ),
+)
+def test_a_picture_is_turned_as_viewers_turn_it(path, kind, orientation, shown):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    GREY.save(path, kind, exif=exif, quality=100)
+    np.testing.assert_allclose(SAME.apply(path, out=path), shown, atol=2)
+    np.testing.assert_allclose(SAME.apply(path), shown, atol=2)  # It is not turned twice.
+
+
+@pytest.mark.parametrize("pixels", [RGB, RGBA], ids=["RGB", "RGBA"])
+def test_each_colour_is_filtered_and_alpha_is_kept(path, pixels):
+    expected = pixels.copy()
+    expected[..., :3] = ndimage.median_filter(RGB, (3, 3, 1))
+    Image.fromarray(pixels).save(path)
+    assert np.array_equal(MEDIAN.apply(pixels), expected)
+    assert np.array_equal(MEDIAN.apply(path, out=path), expected)
+    with Image.open(path) as written:
+        assert np.array_equal(written, expected)
+
+
+@pytest.mark.parametrize(
+    ("mode", "kind"), [("P", "PNG"), ("RGB", "JPEG"), ("CMYK", "JPEG"), ("RGB", "MPO")]
+)
+def test_colour_is_read_however_it_is_stored(path, mode, kind):
+    image = Image.new("RGB", (8, 8), (255, 102, 0)).convert(mode)
+    previews = {"save_all": True, "append_images": [GREY]} if kind == "MPO" else {}
+    image.save(path, kind, **previews)
+    for source in (path, image):
+        np.testing.assert_allclose(SAME.apply(source)[4, 4], (255, 102, 0), atol=2)
+
+
+def test_sixteen_bits_are_scaled(path):
+    Image.fromarray(SHADES.astype(np.uint16) * 257).save(path)
+    assert np.array_equal(SAME.apply(path), SHADES)
+    path.write_bytes(raw_png(1, 1, 16, 2, bytes([255, 255, 128, 128, 0, 0])))
+    assert SAME.apply(path).tolist() == [[[255, 128, 0]]]
+
+
+def test_a_drawing_on_a_transparent_ground_is_read_on_white(path):
+    Image.fromarray(np.dstack([0 * SHADES, (SHADES > 99) * np.uint8(255)])).save(path)
+    assert cs.image_error(path, SHADES <= 99) == 0
+
+
+def test_a_filter_with_a_threshold_reads_brightness():
+    bright = cs.ImageFilter("B/S012345678", threshold=100)
+    assert bright.apply(255 * np.eye(3)[None]).tolist() == [[False, True, False]]
+
+
 @pytest.mark.parametrize(
     ("image", "options", "message"),
     [
-        (Image.new("RGB", (4, 4), "red"), {}, "in colour"),
-        (Image.new("RGB", (4, 4), "red").quantize(), {}, "in colour"),
-        (Image.new("LA", (4, 4), (9, 254)), {}, "transparent"),
-        (GREY, {"transparency": 5}, "transparent"),
-        (Image.new("I;16", (4, 4), 300), {}, "16 bits"),
+        (Image.new("LA", (4, 4), (9, 0)), {}, "only white and transparent"),
+        (Image.new("I;16", (4, 4), 4095), {}, "12 of its 16 bits"),
         (GREY, {"save_all": True, "append_images": [GREY.rotate(180)]}, "an animation"),
-        (GREY, {"format": "JPEG"}, "not a PNG"),
+        (GREY, {"format": "BMP"}, "not a PNG or JPEG"),
     ],
 )
 def test_other_pictures_are_refused(path, image, options, message):
@@ -97,13 +158,14 @@ def test_other_files_are_refused(path, content, message):
 @pytest.mark.parametrize(
     ("array", "message"),
     [
-        (np.zeros((4, 4, 3)), r"shape \(4, 4, 3\)"),
+        (np.zeros((4, 4, 5)), r"shape \(4, 4, 5\)"),
+        (np.broadcast_to(0.0, (10**6, 10**6)), "past the limit"),
         (np.zeros((0, 4)), r"shape \(0, 4\)"),
         (SHADES / 255, "fractions"),
         ([[0, 300]], r"\[0, 1\]=300.0 is out of range"),
         ([[0, np.nan]], "nan is out of range"),
         ([[0, 1], [1]], "ragged"),
-        (np.broadcast_to(True, (2, pictures.MAX_PIXELS)), "past the limit"),
+        (np.broadcast_to(True, (2, picture_files.MAX_PIXELS)), "past the limit"),
     ],
 )
 def test_other_arrays_are_refused(array, message):

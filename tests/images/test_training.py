@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage
-from skimage import data
+from skimage import data, feature
 
 import cellsteer as cs
 
@@ -49,6 +49,26 @@ def test_denoising_beats_the_median_filter_and_the_input(grey):
     assert ours < min(peers)
 
 
+@pytest.mark.parametrize("ink", [True, False], ids=["white lines", "black lines"])
+def test_thin_edges_are_found_in_a_grey_photograph(ink):
+    seen, unseen = data.camera()[60:260, 130:330], data.coins()
+    edges = feature.canny(seen)
+    found = cs.evolve_filter(seen, edges == ink, steps=1, generations=30, rng=0)
+    assert found.origin["baseline"] == edges.mean()
+    drawn, wanted = found.apply(unseen) == ink, feature.canny(unseen)
+    assert (drawn & wanted).sum() > 0.4 * max(drawn.sum(), wanted.sum())
+
+
+def test_the_recorded_measures_follow_their_definitions():
+    given, wanted = np.random.default_rng(0).integers(256, size=(2, 12, 12, 3))
+    found = cs.evolve_filter(given, wanted, steps=1, generations=5, rng=0)
+    result = found.apply(given).astype(int)
+    error, shuffled = abs(result - wanted).mean(), abs(np.subtract.outer(result, wanted)).mean()
+    assert found.origin["error_after"] == pytest.approx(error / 255)
+    assert found.origin["baseline"] == pytest.approx(abs(wanted - np.median(wanted)).mean() / 255)
+    assert found.origin["agreement"] == pytest.approx(1 - error / shuffled)
+
+
 def test_the_recorded_seed_replays_a_search_on_any_threads():
     pairs, done = ([SEEN, UNSEEN[:50]], [UNSEEN, SEEN[:50]]), []
     first = cs.evolve_filter(*pairs, steps=2, generations=3, threads=1, progress=done.append)
@@ -64,7 +84,8 @@ def test_the_recorded_seed_replays_a_search_on_any_threads():
         ([SEEN], [SEEN[:5]], {}, r"inputs\[0\] is 96 wide and 96 high, but wanted\[0\] .* 5 high"),
         ([SEEN, SEEN], SEEN, {}, "inputs has 2 pictures and wanted has 1"),
         ([], [], {}, r"inputs has shape \(0,\)"),
-        (np.zeros((4, 4, 3)), SEEN, {}, "convert colour"),
+        (np.zeros((3, 4, 5)), SEEN, {}, "give one picture"),
+        (SEEN, SEEN, {"generations": 10**11}, "generations=1000"),
         (SEEN, SEEN, {"steps": 65}, "steps=65"),
         (SEEN, SEEN, {"generations": 0}, "generations=0"),
     ],

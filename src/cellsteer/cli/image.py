@@ -8,10 +8,15 @@ from typer import Argument, Option, Typer
 import cellsteer as cs
 from cellsteer.cli import display, options, outputs
 from cellsteer.errors import InputError
+from cellsteer.evolution.images.measures import Confusion, comparison
 from cellsteer.evolution.images.pictures import Picture
 from cellsteer.evolution.images.training import GENERATIONS
 
-_ERRORS = "{error_before:.3%} before, {error_after:.3%} after"
+_MEASURES = {
+    "error": "{error_before:.3%} before, {error_after:.3%} after",
+    "baseline": "{baseline:.3%}, the error of the best constant picture",
+    "agreement": "{agreement:.3f} (kappa: 1 is exact, and any constant picture gets 0)",
+}
 
 image = Typer(no_args_is_help=True, help="Evolve a rule that processes pictures, and apply it.")
 
@@ -23,7 +28,7 @@ def evolve(
         Argument(
             metavar="INPUT WANTED ...",
             readable=False,
-            help="Pairs of PNG files, black-and-white or grey: a picture, then what it should be.",
+            help="Pairs of PNG or JPEG files: a picture, then what it should be.",
         ),
     ],
     steps: Annotated[
@@ -62,8 +67,7 @@ def evolve(
     if as_json:
         print(outputs.as_json("image-evolve", _fields(found) | found.origin))
         return
-    facts = {"error": _ERRORS.format_map(found.origin), "seed": found.origin["seed"]}
-    display.show_facts(_fields(found) | facts, paths)
+    display.show_facts(_facts(found, found.origin) | {"seed": found.origin["seed"]}, paths)
 
 
 @image.command()
@@ -71,14 +75,14 @@ def apply(
     saved: Annotated[
         Path, Argument(metavar="FILTER", readable=False, help="A file that evolve wrote.")
     ],
-    picture: Annotated[Path, Argument(metavar="INPUT", readable=False, help="A PNG file.")],
+    picture: Annotated[Path, Argument(metavar="INPUT", readable=False, help="A PNG or JPEG file.")],
     out: Annotated[
         Path,
         Option("--out", "-o", metavar="FILE.png", readable=False, help="Where the result goes."),
     ],
     wanted: Annotated[
         Path | None,
-        Option(metavar="FILE.png", readable=False, help="Measure the error against this picture."),
+        Option(metavar="FILE", readable=False, help="Measure the error against this picture."),
     ] = None,
     as_json: options.Json = False,
     threads: options.Threads = None,
@@ -88,18 +92,22 @@ def apply(
     outputs.check_outputs([out], {"png"})
     loaded = cs.load_filter(saved)
     goal = None if wanted is None else Picture.of("wanted", wanted)
-    errors = {} if goal is None else {"error_before": Picture.of("input", picture).error(goal)}
+    before = None if goal is None else Confusion.of(Picture.of("input", picture).paired(goal))
     with display.progress_bar("Filtering") as progress:
         loaded.apply(picture, out=out, threads=threads, device=device, progress=progress)
-    if goal is not None:
-        errors["error_after"] = Picture.of("result", out).error(goal)
+    errors = {}
+    if goal is not None and before is not None:
+        errors = comparison(before, Confusion.of(Picture.of("result", out).paired(goal)))
     if as_json:
         print(outputs.as_json("image-apply", _fields(loaded) | errors))
         return
-    display.show_facts(
-        _fields(loaded) | ({"error": _ERRORS.format_map(errors)} if errors else {}), [out]
-    )
+    display.show_facts(_facts(loaded, errors), [out])
 
 
 def _fields(found: cs.ImageFilter) -> dict[str, object]:
-    return {"rule": str(found.rule), "steps": found.steps}
+    return {"rule": str(found.rule), "steps": found.steps, "threshold": found.threshold}
+
+
+def _facts(found: cs.ImageFilter, measures: dict[str, float]) -> dict[str, object]:
+    facts = {name: value for name, value in _fields(found).items() if value is not None}
+    return facts | {name: text.format_map(measures) for name, text in _MEASURES.items() if measures}

@@ -3,21 +3,23 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from cellsteer.checks import whole_number
 from cellsteer.documents import Format, plain_origin
-from cellsteer.engines.job import Device, Job, Progress
+from cellsteer.engines.job import Device, Job, Progress, within
 from cellsteer.errors import InputError
 from cellsteer.evolution.images import layers
-from cellsteer.evolution.images.pictures import ImageLike, Picture, write_picture
+from cellsteer.evolution.images.picture_files import write_pixels
+from cellsteer.evolution.images.pictures import WHITE, ImageLike, Picture
 from cellsteer.evolution.images.symmetry import SYMMETRIC
 from cellsteer.files import PathLike
 from cellsteer.rules import Rule, RuleLike, as_rule
 
 MAX_FILTER_STEPS = 64
 
-_FORMAT = Format("filter", version=1, required=("rule", "steps"))
+_FORMAT = Format("filter", version=2, required=("rule", "steps"))
 
 
 @dataclass(frozen=True, init=False)
@@ -26,11 +28,18 @@ class ImageFilter:
 
     rule: Rule
     steps: int
+    threshold: int | None
+    """If set, the result is black and white: white from this shade up."""
     origin: dict[str, Any] = field(compare=False, repr=False)
     """How the filter was made, as plain data that its file keeps."""
 
     def __init__(
-        self, rule: RuleLike, steps: int = 1, origin: dict[str, Any] | None = None
+        self,
+        rule: RuleLike,
+        steps: int = 1,
+        origin: dict[str, Any] | None = None,
+        *,
+        threshold: int | None = None,
     ) -> None:
         rule = as_rule(rule)
         if rule.dimensions != 2 or rule.random or SYMMETRIC.condense(rule.table) is None:
@@ -40,6 +49,9 @@ class ImageFilter:
             )
         object.__setattr__(self, "rule", rule)
         object.__setattr__(self, "steps", whole_number("steps", steps, 1, MAX_FILTER_STEPS))
+        if threshold is not None:
+            threshold = whole_number("threshold", threshold, 1, WHITE)
+        object.__setattr__(self, "threshold", threshold)
         object.__setattr__(self, "origin", plain_origin(origin))
 
     def apply(
@@ -51,24 +63,44 @@ class ImageFilter:
         device: Device = "cpu",
         progress: Progress | None = None,
     ) -> NDArray[Any]:
-        """Return an array or a PNG file filtered, and write it to `out` too if that is given.
+        """Return an array or a picture file filtered, and write it to `out` too if that is given.
 
-        A picture of 0 and 1 comes back as Booleans, and a grey one as shades from 0 to 255.
+        A picture of 0 and 1 comes back as Booleans, and any other as shades from 0 to 255. Each
+        colour is filtered on its own, and alpha is kept. A filter with a `threshold` reads the
+        brightness instead, and returns Booleans.
         """
         job = Job.checked("periodic", threads, device, progress)
         picture = Picture.of("image", image)
-        shades = layers.filtered(self.rule, picture.shades, self.steps, job)
+        if self.threshold is None:
+            channels = np.empty_like(picture.channels)
+            for index, shades in enumerate(picture.channels):
+                part = within(progress, index / len(channels), (index + 1) / len(channels))
+                channels[index] = layers.filtered(
+                    self.rule, shades, self.steps, job._replace(progress=part)
+                )
+            pixels = picture._replace(channels=channels).pixels
+        else:
+            pixels = layers.filtered(self.rule, picture.shades, self.steps, job) >= self.threshold
         if out is not None:
-            write_picture(picture._replace(shades=shades), out)
-        return picture.like(shades)
+            write_pixels(pixels, out)
+        return pixels
 
     def save(self, path: PathLike) -> None:
         """Write the filter as JSON, for `load_filter`."""
-        _FORMAT.save(path, rule=str(self.rule), steps=self.steps, origin=self.origin)
+        _FORMAT.save(
+            path,
+            rule=str(self.rule),
+            steps=self.steps,
+            threshold=self.threshold,
+            origin=self.origin,
+        )
 
 
 def load_filter(path: PathLike) -> ImageFilter:
     """Read a file that `ImageFilter.save` wrote."""
     return _FORMAT.load(
-        path, lambda stored: ImageFilter(stored["rule"], stored["steps"], stored.get("origin"))
+        path,
+        lambda stored: ImageFilter(
+            stored["rule"], stored["steps"], stored.get("origin"), threshold=stored.get("threshold")
+        ),
     )

@@ -1,15 +1,18 @@
-"""A genome's fitness: the share of pixels that its rule gets right, over all layers."""
+"""A genome's fitness: Cohen's kappa between its rule's pixels and the wanted ones.
+
+By the share of right pixels, a blank picture would beat any thin line that is a pixel out.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cellsteer.checks import Cells, Floats
+from cellsteer.checks import Cells, Floats, Integers
 from cellsteer.evolution.images.layers import mirrored
-from cellsteer.evolution.images.pictures import WHITE, Shades
+from cellsteer.evolution.images.measures import kappa, kappas_by_threshold
+from cellsteer.evolution.images.pictures import WHITE, Example, Shades
 from cellsteer.evolution.images.symmetry import BITS, GENES, SYMMETRIC, UNCHANGING
 from cellsteer.evolution.islands import Trials
 from cellsteer.rules import Rule
@@ -19,19 +22,15 @@ from cellsteer.simulation import stepped
 MOST_TILES = 1024
 
 _TILE = 32
+_VOTERS = 1 << 14  # Pixels of each wanted colour.
 _PIXELS_A_BAND = 1 << 16
 # Less than one pixel of any training set, so it only settles ties: a neighbourhood about which
 # the examples say nothing keeps its pixel.
 _COST_OF_A_CHANGE = 1e-14
 
 
-class Example(NamedTuple):
-    given: Shades
-    wanted: Shades
-
-
 class Census:
-    """The exact fitness after one step, from a count of each neighbourhood and its wanted pixel."""
+    """The exact fitness of all layers after one step, from a count of their neighbourhoods."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
         counts = sum(map(_count_codes, examples), np.zeros(2 * PLANE_SIZE))
@@ -39,10 +38,46 @@ class Census:
             np.bincount(SYMMETRIC.labels, half / counts.sum(), GENES)
             for half in np.split(counts, 2)
         )
+        self._wanted_white = counts[PLANE_SIZE:].sum() / counts.sum()
 
     def __call__(self, genomes: Cells, trials: Trials) -> Floats:
-        right: Floats = np.where(genomes, self._white, self._black).sum(axis=1)
-        return right - _changes(genomes)
+        wrong = np.where(genomes, self._black, self._white).sum(axis=1)
+        white = (genomes * (self._black + self._white)).sum(axis=1)
+        return kappa(wrong, white, self._wanted_white) - _changes(genomes)
+
+
+class Votes:
+    """The fitness after one step and the best threshold, on random pixels of each wanted colour.
+
+    A pixel's shade is the sum of the genes, each weighted by the layers in which it is read there.
+    """
+
+    def __init__(self, examples: Sequence[Example], seed: int) -> None:
+        rng, self._voters = np.random.default_rng(seed), []
+        for white in (False, True):
+            masks = [(wanted > WHITE // 2) == white for _, wanted in examples]
+            count = max(1, sum(map(np.count_nonzero, masks)))
+            blocks = np.concatenate(
+                [
+                    _blocks(given)[mask & (rng.random(mask.shape, np.float32) < _VOTERS / count)]
+                    for (given, _), mask in zip(examples, masks, strict=True)
+                ]
+            )
+            codes, layers = _codes(blocks.reshape(-1, 9), BITS.ravel())
+            reads = np.zeros((GENES, len(blocks)), np.float32)  # Small whole numbers stay exact.
+            np.add.at(reads, (SYMMETRIC.labels[codes], np.arange(len(blocks))[:, None]), layers)
+            self._voters.append((reads, count / max(1, len(blocks))))
+
+    def __call__(self, genomes: Cells, trials: Trials) -> Floats:
+        blacks, whites = (
+            [
+                weight * np.bincount(row, minlength=WHITE + 1)
+                for row in (genomes @ reads).astype(int)
+            ]
+            for reads, weight in self._voters
+        )
+        best: Floats = np.max(list(map(kappas_by_threshold, blacks, whites)), axis=1)
+        return best - _changes(genomes)
 
 
 class Mosaic:
@@ -68,13 +103,17 @@ class Mosaic:
             inside = np.s_[steps : height - steps, steps : width - steps]
             place[1][inside], place[2][inside] = wanted > below, 1
         self._pixels = np.count_nonzero(self._judged)
+        self._wanted_white = float(np.count_nonzero(self._wanted) / self._pixels)
 
     def __call__(self, genomes: Cells, trials: Trials) -> Floats:
         # One mosaic is too little work to share among threads.
         finals = (stepped(rule_of(genome), self._given, self._steps) for genome in genomes)
-        wrong = [np.count_nonzero((final ^ self._wanted) & self._judged) for final in finals]
-        right: Floats = 1 - np.divide(wrong, self._pixels)
-        return right - _changes(genomes)
+        judged = (final & self._judged for final in finals)
+        counts = [
+            (np.count_nonzero(each ^ self._wanted), np.count_nonzero(each)) for each in judged
+        ]
+        wrong, white = np.divide(counts, self._pixels).T
+        return kappa(wrong, white, self._wanted_white) - _changes(genomes)
 
 
 def rule_of(genome: Cells) -> Rule:
@@ -87,24 +126,31 @@ def _changes(genomes: Cells) -> Floats:
 
 
 def _count_codes(example: Example) -> Floats:
-    """Count the codes of all 255 layers, with the wanted pixel as a tenth and highest bit.
-
-    As the level falls, a pixel's ten bits come on in the order of their shades, so sorting them
-    gives each code that it takes and for how many levels.
-    """
-    blocks = sliding_window_view(mirrored(example.given, 1), (3, 3))
-    bits = np.append(BITS, PLANE_SIZE)
+    """Count the codes of all 255 layers, with the wanted pixel as a tenth and highest bit."""
+    blocks, bits = _blocks(example.given), np.append(BITS, PLANE_SIZE)
     rows = max(1, _PIXELS_A_BAND // blocks.shape[1])
     counts = np.zeros(2 * PLANE_SIZE)
     for top in range(0, len(blocks), rows):
         band = slice(top, top + rows)
         shades = np.column_stack([blocks[band].reshape(-1, 9), example.wanted[band].ravel()])
-        order = np.argsort(shades, axis=1)[:, ::-1]
-        falling = np.take_along_axis(shades, order, axis=1)
-        levels = -np.diff(falling, axis=1, append=0)
-        counts += np.bincount(bits[order].cumsum(axis=1).ravel(), levels.ravel(), len(counts))
-        counts[0] += (WHITE - falling[:, 0]).sum()
+        codes, layers = _codes(shades, bits)
+        counts += np.bincount(codes.ravel(), layers.ravel(), len(counts))
     return counts
+
+
+def _blocks(shades: Shades) -> Shades:
+    return sliding_window_view(mirrored(shades, 1), (3, 3))
+
+
+def _codes(shades: Shades, bits: Integers) -> tuple[Integers, Shades]:
+    """Return the codes that each row of shades takes in the 255 layers, and in how many each.
+
+    As the level falls, the bits come on in the order of their shades.
+    """
+    order = np.argsort(shades, axis=1)[:, ::-1]
+    falling = np.take_along_axis(shades, order, axis=1)
+    layers = -np.diff(falling, axis=1, prepend=np.uint8(WHITE), append=np.uint8(0))
+    return np.pad(bits[order].cumsum(axis=1), ((0, 0), (1, 0))), layers
 
 
 def _tiles(example: Example, margin: int) -> Iterator[Example]:

@@ -10,17 +10,13 @@ from cellsteer.checks import Cells, whole_number
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.errors import InputError
 from cellsteer.evolution.images.filters import MAX_FILTER_STEPS, ImageFilter
-from cellsteer.evolution.images.fitness import Census, Example, Mosaic, rule_of
+from cellsteer.evolution.images.fitness import Census, Mosaic, Votes, rule_of
 from cellsteer.evolution.images.layers import filtered
-from cellsteer.evolution.images.pictures import (
-    WHITE,
-    ImageLike,
-    Picture,
-    require_same_size,
-    total_difference,
-)
+from cellsteer.evolution.images.measures import Confusion, comparison
+from cellsteer.evolution.images.pictures import Example, ImageLike, Picture, is_pillow_image
 from cellsteer.evolution.images.symmetry import GENES, UNCHANGING
 from cellsteer.evolution.islands import Fitness, Islands, Stage
+from cellsteer.limits import MAX_GENERATIONS
 from cellsteer.streams import RngLike, resolve_seed
 
 GENERATIONS = 100
@@ -28,7 +24,7 @@ GENERATIONS = 100
 _CHILDREN = 24
 _CHEAP_CHILDREN = 256  # For one step, whose fitness is a table.
 _STEPS_TO_TRY = (1, 2, 4, 8)
-_LEAST_GAIN = 0.02  # The share of the error that twice the steps must remove.
+_LEAST_GAIN = 0.02  # The share of the disagreement that twice the steps must remove.
 
 
 def evolve_filter(
@@ -44,36 +40,45 @@ def evolve_filter(
 ) -> ImageFilter:
     """Return a filter that turns `inputs` into `wanted` as nearly as the search can find.
 
-    Each is a picture (an array or a PNG file), or a list of them. Without `steps`, a filter is
-    evolved for 1, 2, 4 and 8 steps in turn, for as long as the error on these pictures falls.
-    The filter's `origin` has the seed, and the `image_error` before and after filtering.
+    Each is a picture (an array, or a PNG or JPEG file), or a list of them. Without `steps`, a
+    filter is evolved for 1, 2, 4 and 8 steps in turn, for as long as it gets better. It has a
+    `threshold` if black and white agree better with `wanted` than shades do.
+
+    The filter's `origin` has the seed, the `image_error` before and after filtering, that of the
+    best constant picture (`baseline`), and the `agreement`: 1 if exact, and 0 for any constant.
     """
     job = Job.checked("periodic", threads, device, progress)
     job.require_cpu("the search for image filters")
     tries = _STEPS_TO_TRY if steps is None else (whole_number("steps", steps, 1, MAX_FILTER_STEPS),)
-    generations = whole_number("generations", generations, 1)
+    generations = whole_number("generations", generations, 1, MAX_GENERATIONS)
     seed = resolve_seed(rng)
-    examples = _examples(inputs, wanted)
-    origin = {
-        "seed": seed,
-        "generations": generations,
-        "pairs": len(examples),
-        "error_before": _error(examples),
-    }
+    pairs = _pairs(inputs, wanted)
+    examples = [example for given, goal in pairs for example in given.paired(goal)]
+    before, in_colour = Confusion.of(examples), any(goal.in_colour for _, goal in pairs)
+    origin = {"seed": seed, "generations": generations, "pairs": len(pairs)}
 
     def search(fitness: Fitness, around: Cells, children: int, turn: int) -> Cells:
-        watch = job.watcher(turn * generations, (1 + len(tries)) * generations)
+        watch = job.watcher(turn * generations, (2 + len(tries)) * generations)
         return _search(fitness, around, _stages(generations, children), seed, watch)
 
     def judged(genome: Cells, steps: int) -> ImageFilter:
         rule, quiet = rule_of(genome), job._replace(progress=None)
-        error = _error([Example(filtered(rule, a, steps, quiet), b) for a, b in examples])
-        return ImageFilter(rule, steps, origin | {"error_after": error})
+        after = Confusion.of(Example(filtered(rule, a, steps, quiet), b) for a, b in examples)
+        threshold: int | None = None
+        cut = after.cut(best := after.best_threshold())
+        if cut.agreement > after.agreement and not in_colour:
+            after, threshold = cut, best
+        return ImageFilter(rule, steps, origin | comparison(before, after), threshold=threshold)
 
     first = search(Census(examples), UNCHANGING, _CHEAP_CHILDREN, 0)
+    one_step = judged(first, 1)
+    if one_step.threshold is not None:
+        voted = search(Votes(examples, seed), first, 2 * _CHILDREN, 1)
+        if _disagreement(refined := judged(voted, 1)) < _disagreement(one_step):
+            first, one_step = voted, refined
     filters = (
-        judged(first if n == 1 else search(Mosaic(examples, n, seed), first, _CHILDREN, turn), n)
-        for turn, n in enumerate(tries, 1)
+        one_step if n == 1 else judged(search(Mosaic(examples, n, seed), first, _CHILDREN, turn), n)
+        for turn, n in enumerate(tries, 2)
     )
     best = _last_gain(filters)
     if progress is not None:
@@ -84,9 +89,9 @@ def evolve_filter(
 def _last_gain(filters: Iterator[ImageFilter]) -> ImageFilter:
     """Take filters for as long as each is clearly better than the one before."""
     best = next(filters)
-    while (error := best.origin["error_after"]) > 0:
+    while _disagreement(best) > 0:
         longer = next(filters, best)
-        if longer.origin["error_after"] > (1 - _LEAST_GAIN) * error:
+        if _disagreement(longer) > (1 - _LEAST_GAIN) * _disagreement(best):
             break
         best = longer
     return best
@@ -120,27 +125,24 @@ def _search(
     return around ^ search.champion(state)[0]
 
 
-def _error(examples: Sequence[Example]) -> float:
-    pixels = sum(given.size for given, _ in examples)
-    return sum(total_difference(*example) for example in examples) / (WHITE * pixels)
+def _disagreement(found: ImageFilter) -> float:
+    return float(1 - found.origin["agreement"])
 
 
-def _examples(
+def _pairs(
     inputs: ImageLike | Sequence[ImageLike], wanted: ImageLike | Sequence[ImageLike]
-) -> list[Example]:
+) -> list[tuple[Picture, Picture]]:
     befores, afters = _pictures("inputs", inputs), _pictures("wanted", wanted)
     if len(befores) != len(afters):
         raise InputError(
             f"inputs has {len(befores)} pictures and wanted has {len(afters)}; "
             "give one wanted picture for each input"
         )
-    for before, after in zip(befores, afters, strict=True):
-        require_same_size(before, after)
-    return [Example(a.shades, b.shades) for a, b in zip(befores, afters, strict=True)]
+    return list(zip(befores, afters, strict=True))
 
 
 def _pictures(name: str, images: Any) -> list[Picture]:
-    # An array of three axes is one picture, so that colour is refused and not taken for a stack.
+    # An array of three axes is one picture, in colour, and never a stack.
     if isinstance(images, list | tuple) and images and _is_picture(images[0]):
         return [Picture.of(f"{name}[{index}]", image) for index, image in enumerate(images)]
     return [Picture.of(name, images)]
@@ -150,4 +152,4 @@ def _is_picture(item: Any) -> bool:
     """Tell a picture from one row of a picture."""
     if isinstance(item, list | tuple):
         return bool(item) and not np.isscalar(item[0])
-    return isinstance(item, str | os.PathLike) or np.ndim(item) > 1
+    return isinstance(item, str | os.PathLike) or is_pillow_image(item) or np.ndim(item) > 1
