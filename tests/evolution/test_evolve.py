@@ -128,6 +128,31 @@ def test_version_1_checkpoints_resume(method, tmp_path):
     assert_array_equal(found.history[:, :2], np.load(stored)["history"].T)
 
 
+class Above:
+    def endings(self, rings):
+        answer = rings.mean(1, keepdims=True) > 0.3
+        return [(answer, answer)]
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "history"),
+    [
+        ("own-task", Above(), [0.73, 0.7, 0.77, 0.8, 0.75, 0.74]),
+        ("threshold", cs.Density(0.3), [0.59, 0.78, 0.81, 0.81, 0.83, 0.82]),
+    ],
+)
+def test_version_1_checkpoints_go_on_with_their_own_rings(name, task, history, tmp_path):
+    """The histories are those of unbroken runs in the release that saved generation 2."""
+    checkpoint = shutil.copy(Path(__file__).with_name(f"{name}-version-1.npz"), tmp_path)
+    options = {"radius": 2, "population": 20, "elites": 5, "checkpoint": checkpoint, **SMALL}
+    with pytest.raises(cs.InputError, match="was made with"):
+        cs.evolve(cs.Density(0.35), **options)
+    for generations in (4, 6):
+        found = cs.evolve(task, generations=generations, **options)
+    assert found.history.tolist() == [history]
+    assert found.score.baseline < 0.6
+
+
 @pytest.fixture
 def checkpoint(tmp_path):
     cs.evolve(generations=2, checkpoint=tmp_path / "search.npz", rng=1, **SMALL)
@@ -201,6 +226,14 @@ def test_a_checkpoint_from_a_later_release_is_refused(checkpoint):
         ({"generations": 0}, "generations=0"),
         ({"seconds": -1}, "seconds=-1"),
         ({"runs": 10**9}, "GiB"),
+        ({"population": 10**400}, "population="),
+        ({"samples": 10**11}, "samples=100000000000 is out of range"),
+        ({"test_samples": 10**11}, "test_samples=100000000000 is out of range"),
+        ({"steps": 10**11}, "a generation could take"),
+        ({"runs": 1000, "samples": 10**7}, "a generation could take"),
+        ({"method": "islands", "size": 100_001}, "a generation could take"),
+        ({"test_sizes": range(1, 10**11, 2)}, "test_sizes=100003 is out of range"),
+        ({"test_sizes": range(1, 10**5, 2)}, "testing the winners could take"),
         ({"method": "annealing"}, "'classic' or 'islands'"),
         ({"method": "islands", "elites": 3}, "elites= belongs"),
         ({"test_sizes": [600]}, "tied vote"),

@@ -160,6 +160,8 @@ def test_older_processors_give_the_same_bits(feature):
         ({"rule": []}, "empty"),
         ({"rule": [0, 1] * 64}, "from_table"),
         ({"samples": 0}, "samples=0"),
+        ({"samples": 10**11}, "samples=100000000000 is out of range"),
+        ({"steps": 10**11}, "lower samples, steps or size"),
         ({"rings": "easy"}, "'unbiased' or 'uniform'"),
         ({"task": "parity"}, "task='parity'"),
         ({"task": cs.Density}, "not a task"),

@@ -19,6 +19,7 @@ from cellsteer.plots.particles import domain_colours
 SIZES = (65, 299)
 LAST_GENERATION = 3000
 _PARTICLE_SAMPLES = 8
+_TEST_RINGS = 2000
 _DENSITIES = [0.5, 0.3, 0.4, 0.45, 0.55, 0.6, 0.7]
 
 
@@ -57,7 +58,7 @@ class Evolve(Page):
             search = cs.Evolution(task, method=method, size=size, rng=seed, heartbeat=self.look_out)
 
         def start() -> None:
-            self._search, self._size = search, size
+            self._search, self._task, self._size = search, task, size
             self._call = f"cs.Evolution({task!r}, method={method!r}, size={size}, rng={seed})"
             self._particles: cs.Particles | None = None
 
@@ -77,6 +78,7 @@ class Evolve(Page):
             self.board.show(np.pad(self._diagram, ((0, self._size), (0, 0))))
             return "generation 0. The top row is the ring that each best rule will be given."
         status = f"generation {self._search.generation:,}, fitness {self._fitness[-1]:.3f}"
+        status += f", score {self._score.value:.3f} (constant answer: {self._score.baseline:.3f})"
         names = [domain.name for domain in self._particles.domains]
         if self._filtering and names:
             walls_first = self._particles.filter(self._diagram) + 1
@@ -99,7 +101,12 @@ class Evolve(Page):
             self._particles.plot(left, diagram=self._diagram)
         else:
             plots.space_time(np.arange(len(self._diagram)), self._diagram, left)
-        plots.fitness(self._search.history, right)
+        tested = (
+            {"score": self._score.value, "baseline": self._score.baseline}
+            if self._particles
+            else {}
+        )
+        plots.fitness(self._search.history, right, **tested)
         return figure
 
     @property
@@ -115,10 +122,16 @@ class Evolve(Page):
         size, seed = self._size, self._search.seed
         return {"size": size, "steps": size, "samples": _PARTICLE_SAMPLES, "rng": seed}
 
+    @property
+    def _testing(self) -> dict[str, Any]:
+        seed = self._search.seed
+        return {"task": self._task, "size": self._size, "samples": _TEST_RINGS, "rng": seed}
+
     def _study_leader(self) -> None:
         if self._search.generation:
             leader = self._search.leader
             if not self._particles or self._particles.rule != leader:
+                self._score = cs.score(leader, **self._testing)
                 self._particles = cs.find_particles(leader, **self._sampling)
 
     def _compose(self) -> None:
@@ -132,8 +145,13 @@ class Evolve(Page):
         if self._particles:
             self._diagram = cs.history(self._particles.rule, ring, size)
             self.script.add(f"search.advance({self._search.generation})")
+            self.script.add(f"score = cs.score(search.leader, {_spelled(self._testing)})")
             self.script.add(f"diagram = cs.history(search.leader, ring, steps={size})")
             if self._filtering:
-                options = ", ".join(f"{name}={value}" for name, value in self._sampling.items())
+                options = _spelled(self._sampling)
                 self.script.add(f"particles = cs.find_particles(search.leader, {options})")
                 self.script.add("labels = particles.filter(diagram)")
+
+
+def _spelled(options: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in options.items())

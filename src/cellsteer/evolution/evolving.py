@@ -18,8 +18,9 @@ from cellsteer.evolution.judging import Judge, arenas_to_judge
 from cellsteer.evolution.methods import classic_setup, islands_setup
 from cellsteer.evolution.rings import RingsLike
 from cellsteer.evolution.tasks import TaskLike
+from cellsteer.evolution.work import MAX_TEST_RINGS
 from cellsteer.files import PathLike
-from cellsteer.limits import MAX_GENERATIONS, MAX_SAMPLES
+from cellsteer.limits import MAX_GENERATIONS
 from cellsteer.rules import Rule
 from cellsteer.streams import RngLike, resolve_seed
 
@@ -62,7 +63,7 @@ def evolve(
     each generation's number, best fitness and best rule.
 
     Winners are scored on `test_samples` critical rings of `size` and of `test_sizes`. For the
-    classic search on a built-in task those default to 149, 599 and 999.
+    classic search on a published task those default to 149, 599 and 999.
     """
     Job.checked("periodic", threads, device, progress)
     search = Evolution(
@@ -170,8 +171,9 @@ class Evolution:
             raise InputError("no rule has been tried yet; call advance() first")
 
     def _tests(self, samples: int, sizes: Iterable[int] | None) -> tuple[Judge, list[Arena]]:
-        judge = Judge(whole_number("test_samples", samples, 1, MAX_SAMPLES), self.seed, self._job)
-        return judge, arenas_to_judge(self._arena, self._method, sizes)
+        samples, runs = whole_number("test_samples", samples, 1, MAX_TEST_RINGS), len(self.history)
+        arenas = arenas_to_judge(self._arena, self._method, sizes, runs, samples)
+        return Judge(samples, self.seed, self._job), arenas
 
     def _judged(self, judge: Judge, arenas: list[Arena], progress: Progress | None) -> Found:
         home, rules = self._arena, tuple(map(Rule.from_table, self._lineage.winners()[0]))

@@ -85,10 +85,10 @@ class Found(Displayed):
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the best fitness against the generations."""
+        """Draw the best fitness against the generations, and the winner's score and baseline."""
         from cellsteer import plots
 
-        return plots.fitness(self.history, ax)
+        return plots.fitness(self.history, ax, score=self.score.value, baseline=self.score.baseline)
 
 
 def kinds(on_uniform_rings: Floats, on_long_rings: Floats) -> tuple[Kind, ...]:

@@ -13,16 +13,26 @@ from cellsteer.errors import InputError
 from cellsteer.evolution.arena import Arena
 from cellsteer.evolution.found import LONG_RING, Kind, Method, kinds
 from cellsteer.evolution.scoring import Score, score
+from cellsteer.evolution.work import require_scores, require_work
+from cellsteer.limits import MAX_RING
 from cellsteer.rules import Rule
 
 
-def arenas_to_judge(home: Arena, method: Method, sizes: Iterable[int] | None) -> list[Arena]:
+def arenas_to_judge(
+    home: Arena, method: Method, sizes: Iterable[int] | None, rules: int, samples: int
+) -> list[Arena]:
     """Return the search's own arena and one for each size, with step limits in proportion."""
     if sizes is None:
         sizes = getattr(home.task, "published_sizes", ()) if method == "classic" else ()
     if isinstance(sizes, str | bytes) or not np.iterable(sizes):
         raise InputError(f"test_sizes={sizes!r} is not a list; give one, as in [599, 999]")
-    checked = sorted({home.size, *(whole_number("test_sizes", size, 1) for size in sizes)})
+    checked = sorted(
+        {home.size, *(whole_number("test_sizes", size, 1, MAX_RING) for size in sizes)}
+    )
+    steps = sum(home.steps * size**2 // home.size for size in checked) // sum(checked)  # A cell's.
+    causes = ("runs", "test_samples", "test_sizes")
+    require_work(rules, samples, sum(checked), steps, "testing the winners", *causes)
+    require_scores(rules, sum(checked), "runs or test_sizes")
     return [Arena.checked(home.task, size, home.steps * size // home.size) for size in checked]
 
 

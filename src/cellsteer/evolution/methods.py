@@ -11,7 +11,8 @@ from cellsteer.evolution.driver import Search
 from cellsteer.evolution.genomes import RING_STAGES, RingRules
 from cellsteer.evolution.islands import Islands, Stage
 from cellsteer.evolution.rings import checked_rings, mixture
-from cellsteer.limits import MAX_SAMPLES, require_memory
+from cellsteer.evolution.work import MAX_TRAINING_RINGS, require_work
+from cellsteer.limits import MAX_REPLICAS, require_memory
 from cellsteer.streams import replica_keys
 
 _PUBLISHED: dict[str, Any] = {
@@ -39,7 +40,8 @@ def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> Setup:
         one_of("argument", name, _PUBLISHED)
     numbers = _PUBLISHED | given
     runs, population, elites = (
-        whole_number(name, numbers[name], 1) for name in ("runs", "population", "elites")
+        whole_number(name, numbers[name], 1, MAX_REPLICAS)
+        for name in ("runs", "population", "elites")
     )
     if elites > population:
         raise InputError(
@@ -47,17 +49,21 @@ def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> Setup:
             "use fewer elites or a larger population"
         )
     mutations = whole_number("mutations", numbers["mutations"], 0, space.bits)
-    samples = whole_number("samples", numbers["samples"], 1, MAX_SAMPLES)
+    samples = whole_number("samples", numbers["samples"], 1, MAX_TRAINING_RINGS)
     rings, threshold = checked_rings(numbers["rings"]), space.critical_density
     require_memory(
         runs * population * _BYTES_A_GENOME,
         "the populations",
         "use fewer runs or a smaller population",
     )
+    size, steps = space.arena.size, space.arena.steps
+    require_work(
+        runs * population, samples, size, steps, "a generation", "runs", "population", "samples"
+    )
     fitness = partial(
         space.shares,
         samples=samples,
-        mix=mixture(space.arena.size, rings, threshold, balanced=True),
+        mix=mixture(size, rings, threshold, balanced=True),
     )
     search = Classic(fitness, space.bits, replica_keys(seed, runs), population, elites, mutations)
     checked = (runs, population, elites, mutations, samples, rings)
@@ -75,5 +81,7 @@ def islands_setup(
     # A checkpoint keeps the stages that it began with, whichever release continues it.
     listed = (stored and stored.settings.get("stages")) or RING_STAGES
     stages = [Stage(*stage) for stage in listed]
+    trials = max(stage.islands * stage.children * sum(stage.race) for stage in stages)
+    require_work(1, trials, space.arena.size, space.arena.steps, "a generation")
     search = Islands(space.fitness, space.bits, stages, seed, space.symmetry())
     return Setup(search, {"stages": stages}, sum(stage.generations for stage in stages))

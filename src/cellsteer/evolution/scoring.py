@@ -16,7 +16,7 @@ from cellsteer.estimates import wilson
 from cellsteer.evolution.arena import Arena, Counts
 from cellsteer.evolution.rings import RingsLike, checked_rings, mixture
 from cellsteer.evolution.tasks import Task, TaskLike
-from cellsteer.limits import MAX_SAMPLES, require_memory
+from cellsteer.evolution.work import MAX_TEST_RINGS, require_scores, require_work
 from cellsteer.rules import PUBLISHED, Rule, RuleLike, as_rule
 from cellsteer.streams import TEST, RngLike, origins, replica_keys, resolve_seed
 
@@ -117,12 +117,11 @@ def score(
         raise InputError("the list of rules is empty; give one or more")
     arena = Arena.checked(task, size, steps)
     job = Job.checked("periodic", threads, device, progress)
-    samples, seed = whole_number("samples", samples, 1, MAX_SAMPLES), resolve_seed(rng)
+    samples, seed = whole_number("samples", samples, 1, MAX_TEST_RINGS), resolve_seed(rng)
+    require_work(len(rules), samples, arena.size, arena.steps, "this score", "samples")
+    require_scores(len(rules), arena.size, "rules at once")
     density = arena.critical_density if checked_rings(rings) == "critical" else None
     mix = mixture(arena.size, rings, 0.5 if density is None else density)
-    require_memory(
-        8 * len(rules) * arena.size, "the scores by density", "score fewer rules at once"
-    )
 
     tables = np.array([rule.table_at(3) for rule in rules], np.uint8)
     origin = origins(replica_keys(seed, 1), TEST)

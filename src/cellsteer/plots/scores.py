@@ -49,12 +49,22 @@ def accuracy(
     return ax
 
 
-def fitness(history: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw the best fitness, of shape (runs, generations): every run, and their median."""
+def fitness(
+    history: ArrayLike,
+    ax: Axes | None = None,
+    *,
+    score: float | None = None,
+    baseline: float | None = None,
+) -> Axes:
+    """Draw the best fitness, of shape (runs, generations): every run, and their median.
+
+    Training rings may be easy, so level lines mark the `score` and `baseline` on hard ones.
+    """
     history = np.atleast_2d(history)
     if history.ndim != 2:
         raise InputError(f"history has shape {history.shape}; give (runs, generations)")
     ax = axes_or_new(ax)
+    key = {}
     if history.size:
         generations = np.arange(1, history.shape[1] + 1)
         (median,) = ax.plot(
@@ -68,8 +78,17 @@ def fitness(history: ArrayLike, ax: Axes | None = None) -> Axes:
         if len(history) > 1:
             faint = max(0.12, len(history) ** -0.4)
             runs = ax.plot(generations, history.T, color=FRAME, linewidth=0.7, alpha=faint)
-            names = [f"each of {len(history):,} runs", "median"]
-            ax.legend([runs[0], median], names, frameon=False, fontsize=9, loc="lower right")
+            key = {f"each of {len(history):,} runs": runs[0], "median": median}
+    levels = (("best rule", score, PALETTE[1]), ("constant answer", baseline, FRAME))
+    for name, level, colour in levels:
+        if level is not None:
+            line = ax.axhline(level, color=colour, linewidth=1, linestyle="--")
+            key[f"{name}, on test rings: {level:.3f}"] = line
+    if key:
+        corner = (1, 0 if baseline is None else 0.06)  # Above a baseline at the foot.
+        ax.legend(
+            key.values(), key, frameon=False, fontsize=9, loc="lower right", bbox_to_anchor=corner
+        )
     label_axes(ax, "generation", "best fitness in training")
     return ax
 
