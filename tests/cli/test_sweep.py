@@ -1,6 +1,7 @@
 """`cellsteer sweep`, in this process and, for signals and terminals, in real ones."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -84,6 +85,19 @@ def test_a_row_replays(cellsteer):
     assert again["results"]["population"] == row.population
     assert str(row.seed) in cellsteer.text("sweep --out results --replay 5")
     assert "row=12" in cellsteer.refusal(f"{LINE} --replay 12")
+
+
+def test_an_earlier_releases_scores_are_revised_and_kept(cellsteer):
+    shutil.copytree(Path(__file__).parents[1] / "sweeps/version-1/score", "results")
+    assert "hard ones" in cellsteer.text("sweep --out results --replay 0")
+    assert cellsteer.json("sweep --out results --replay 3")["as_stored"]
+    Path("experiment.toml").write_text(
+        'experiment = "score"\n[fixed]\nrule = "W255"\nsamples = 200\n[vary]\nthreshold = [0.3]'
+    )
+    assert "2, whose results differ in this release" in cellsteer.text(f"{LINE} --out a.csv")
+    row = pd.read_csv("a.csv").iloc[0]
+    assert (row.value_v1, row.value) == (1, pytest.approx(0.5, abs=0.1))
+    assert cellsteer.json("sweep --out results --replay 0")["as_stored"]
 
 
 @pytest.mark.parametrize(

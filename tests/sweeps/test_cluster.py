@@ -22,6 +22,11 @@ distributed = pytest.importorskip("distributed")
 
 # Dask serves metrics at the dashboard's address even when there is no dashboard.
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+BARE_DASK = """
+import runpy, sys
+sys.modules["cellsteer"] = None  # Importing it now fails.
+runpy.run_module("dask", run_name="__main__")
+"""
 ALLOWED_FAILURES = 1
 SCHEDULER_SETTINGS = {
     "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": str(ALLOWED_FAILURES),
@@ -48,19 +53,26 @@ def fatal(a):
 
 
 class Cluster:
+    """Its scheduler has no cellsteer, and needs none."""
+
     def __init__(self, folders, stack):
         self.folders, self.stack, self.workers = folders, stack, {}
         file = folders.mktemp("address") / "scheduler.json"
-        self.scheduler = self.start("scheduler", "--port", "0", "--scheduler-file", file)
+        self.scheduler = self.start("scheduler", "--port", "0", "--scheduler-file", file, bare=True)
         while not (file.exists() and file.read_text().endswith("}")):
             assert self.scheduler.poll() is None
             time.sleep(0.05)
         self.address = json.loads(file.read_text())["address"]
         self.client = stack.enter_context(distributed.Client(self.address, set_as_default=False))
 
-    def start(self, *arguments):
+    def start(self, *arguments, bare=False):
         process = subprocess.Popen(
-            [sys.executable, "-m", "dask", *arguments, *LOOPBACK],
+            [
+                sys.executable,
+                *(("-c", BARE_DASK) if bare else ("-m", "dask")),
+                *arguments,
+                *LOOPBACK,
+            ],
             cwd=self.folders.mktemp(arguments[0]),
             env=os.environ | (SCHEDULER_SETTINGS if arguments[0] == "scheduler" else {}),
         )
@@ -68,8 +80,8 @@ class Cluster:
         self.stack.callback(process.kill)
         return process
 
-    def add_worker(self):
-        process = self.start("worker", self.address, "--nthreads", "1", "--no-nanny")
+    def add_worker(self, bare=False):
+        process = self.start("worker", self.address, "--nthreads", "1", "--no-nanny", bare=bare)
         self.workers[process.pid] = process
 
     def staff(self, count):
@@ -144,7 +156,7 @@ def test_what_cannot_reach_the_workers_is_named(cluster, local_module, tmp_path)
     cluster.staff(1)
     local_module("only_here", "")
     walk = local_module("needy", MODEL.format(helper="only_here")).walk
-    with pytest.raises(cs.InputError, match=r"worker cannot load.*only_here"):
+    with pytest.raises(cs.InputError, match=r"worker .* cannot load.*only_here"):
         cs.sweep(walk, {"drift": [0]}, out=tmp_path / "a", scheduler=cluster.client)
     lock = threading.Lock()
     with pytest.raises(cs.InputError, match=r"cannot be sent.*lock"):
@@ -193,6 +205,30 @@ def test_a_lost_scheduler_is_named_and_the_sweep_resumes(tmp_path, tmp_path_fact
             call(scheduler=doomed.address, progress=lambda done: done and doomed.scheduler.kill())
     resumed = call()
     assert 0 < resumed.computed < resumed.rows == 20_000
+
+
+def test_a_worker_without_cellsteer_is_named_and_lives(tmp_path, tmp_path_factory):
+    def hire_late(_):
+        if not bare.workers:
+            bare.add_worker(bare=True)
+
+    with started(tmp_path_factory) as bare:
+        call = partial(cs.sweep, "run", fixed={"rule": "life"}, scheduler=bare.client)
+        with pytest.raises(
+            cs.InputError, match=r"a worker cannot load.*install the same cellsteer"
+        ):
+            call(out=tmp_path / "late", progress=hire_late)
+        with pytest.raises(cs.InputError, match=r"worker tcp://127.* cannot load.*cellsteer"):
+            call(out=tmp_path / "early")
+    assert cs.load_sweep(tmp_path / "late").empty
+    assert not (tmp_path / "early").exists()
+
+
+def test_a_worker_with_other_results_is_refused(cluster, tmp_path, monkeypatch):
+    cluster.staff(1)
+    monkeypatch.setattr(cluster_module, "REVISION", 0)
+    with pytest.raises(cs.InputError, match="another release"):
+        cs.sweep("run", fixed={"rule": "life"}, out=tmp_path, scheduler=cluster.client)
 
 
 def test_an_address_with_no_scheduler_makes_no_folder(tmp_path, monkeypatch):

@@ -33,6 +33,7 @@ def test_a_file_gives_the_arguments_of_sweep(encoding, newline, tmp_path):
     [
         ("experiment = steer", "not valid TOML.*line 1"),
         ("", "not named"),
+        ('seed = 1\nexperiment =\xa0"run"', r"line 2.*correct 'experiment =\\xa0"),
         ('experiment = "run"\nrepetition = 2', "did you mean 'repetitions'"),
         ('experiment = "run"\nrule = "life"', r"under \[fixed\]"),
         ('experiment = "run"\nfixed = 1', "tables"),
@@ -45,6 +46,6 @@ def test_a_file_gives_the_arguments_of_sweep(encoding, newline, tmp_path):
     ],
 )
 def test_mistakes_are_named(text, message, tmp_path):
-    (tmp_path / "a.toml").write_text(text)
+    (tmp_path / "a.toml").write_text(text, encoding="utf-8")
     with pytest.raises(cs.InputError, match=rf"a\.toml.*{message}"):
         cs.read_experiment(tmp_path / "a.toml")

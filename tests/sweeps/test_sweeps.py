@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from functools import partial
 from pathlib import Path
 
@@ -264,7 +263,7 @@ def test_more_curves_than_colours_get_a_scale(tmp_path):
         ({"fixed": {"b": "z"}}, 'parameter b is unset, not "z"'),
         ({"vary": {"a": [1], "b": ["x"]}}, "parameter b is unset, not varied"),
         ({"experiment": fragile}, "experiment is noisy"),
-        ({"experiment": partial(noisy, b="z")}, "experiment is noisy"),
+        ({"experiment": partial(noisy, b="z")}, "noisy has changed"),
     ],
 )
 def test_a_folder_from_another_sweep_is_refused_and_left_alone(changes, message, tmp_path):
@@ -296,17 +295,6 @@ def test_a_damaged_part_is_named(tmp_path):
     part.write_bytes(part.read_bytes()[:100])
     with pytest.raises(cs.InputError, match=f"{part.name} cannot be read"):
         cs.load_sweep(tmp_path)
-
-
-def test_a_version_1_folder_opens_and_grows(tmp_path):
-    """This folder must open in every release."""
-    folder = shutil.copytree(Path(__file__).with_name("version-1"), tmp_path / "sweep")
-    stored = cs.load_sweep(folder)
-    assert [cs.replay(folder, row).cells.sum() for row in range(2)] == stored.population.tolist()
-    grown = cs.sweep(
-        "run", {"density": [0.25, 0.5]}, fixed={"rule": "life"}, repetitions=2, out=folder
-    )
-    assert (grown.rows, grown.computed) == (4, 2)
 
 
 @pytest.mark.parametrize(

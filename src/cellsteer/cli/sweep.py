@@ -14,7 +14,8 @@ import cellsteer as cs
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import COMPUTING, OUTPUT
 from cellsteer.errors import InputError
-from cellsteer.sweeps.results import remeasure, stored_row
+from cellsteer.sweeps.results import change_since, remeasure, stored_row
+from cellsteer.sweeps.rounding import alike
 
 _MOST_POINTS_SHOWN = 40
 _MOST_ROWS_SUMMARISED = 100_000  # A summary holds the whole table in memory.
@@ -129,6 +130,11 @@ def _show(swept: cs.Sweep, result: str | None, paths: Sequence[Path]) -> None:
         "runs": f"{swept.rows:,}, of which {swept.computed:,} computed now",
         "seed": swept.seed,
     }
+    if swept.revised:
+        facts["revised"] = (
+            f"{swept.revised:,}, whose results differ in this release; "
+            "the earlier ones are in columns that end in _v and a number"
+        )
     if swept.failed:
         facts["failed"] = f"{swept.failed:,}; see the column error, or use --retry-failed"
     display.show_facts(facts, [swept.folder, *paths])
@@ -155,10 +161,15 @@ def _replay(folder: Path, number: int, *, as_json: bool) -> None:
     row = stored_row(folder, number)
     results = remeasure(folder, row)
     settings = row.loc[:"seed"].to_dict()
-    same = all(row.get(name) == value for name, value in results.items())
+    stored = row.dropna()  # An earlier release may have had fewer columns.
+    same = "error" not in stored and all(
+        alike(stored.get(name, value), value) for name, value in results.items()
+    )
     if as_json:
         fields = {"row": number, "settings": settings, "results": results, "as_stored": same}
         print(outputs.as_json("replay", fields))
         return
     facts = settings | results | {"as stored": "yes" if same else "no"}
+    if not same and (reason := change_since(folder, row)):
+        facts["since then"] = reason
     display.show_facts({f"{name} ": value for name, value in facts.items()})

@@ -18,7 +18,7 @@ _Run: TypeAlias = tuple[dict[str, Any], str | None]  # Results, and the error if
 
 
 class Report(NamedTuple):
-    """What came of a batch, with an entry for each run."""
+    """What came of a batch, with an entry for each run that ended before any stop."""
 
     results: list[dict[str, Any]]
     errors: list[str | None]
@@ -46,17 +46,22 @@ class Batch:
                 raise StoppedError
 
         began, seeds = time.perf_counter(), seeds_of(self.identities).tolist()
-        runs = self._together(seeds, look_out) or list(self._one_by_one(seeds, look_out))
-        results, errors = map(list, zip(*runs, strict=True))
+        runs: list[_Run] = []
+        with suppress(StoppedError):
+            for run in self._together(seeds, look_out) or self._one_by_one(seeds, look_out):
+                runs.append(run)
+        results, errors = [run[0] for run in runs], [run[1] for run in runs]
         return Report(results, errors, __version__, time.perf_counter() - began)
 
+    def cut(self, start: int, stop: int) -> "Batch":
+        own = slice(start, stop)
+        differing = {name: values[own] for name, values in self.differing.items()}
+        return replace(
+            self, differing=differing, rows=self.rows[own], identities=self.identities[own]
+        )
+
     def singly(self) -> Iterator["Batch"]:
-        for at in range(len(self.rows)):
-            own = slice(at, at + 1)
-            differing = {name: values[own] for name, values in self.differing.items()}
-            yield replace(
-                self, differing=differing, rows=self.rows[own], identities=self.identities[own]
-            )
+        return (self.cut(at, at + 1) for at in range(len(self.rows)))
 
     def failed(self, error: BaseException) -> Report:
         return Report([{}] * len(self.rows), [_describe(error)] * len(self.rows), __version__, 0.0)

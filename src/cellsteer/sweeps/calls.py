@@ -20,8 +20,6 @@ from cellsteer.streams import SeedBatch
 from cellsteer.sweeps.experiments import Call
 from cellsteer.trajectory import Trajectory, trajectory_of
 
-_MOST_READINGS = 2000  # Of the density in a run.
-
 
 def _start(call: Call, rule: str, shape: Any, density: Any) -> Any:
     """One number is the side of a square, as in the command."""
@@ -95,8 +93,7 @@ def perform_steer(
 ) -> Outcome:
     guide = _guide(strategy, controller, target_density)
     world, start = _world(call, rule, shape, density, boundary)
-    every = steps // _MOST_READINGS | 1  # Odd, so that blinking averages out.
-    return steer(world, guide, steps=steps, every=every, start=start, **options, **call)
+    return steer(world, guide, steps=steps, every=max(steps, 1), start=start, **options, **call)
 
 
 def _guide(strategy: Any, controller: str | None, target_density: float | None) -> Any:
@@ -121,7 +118,7 @@ def perform_score(
 
 
 def measure_score(result: Score) -> dict[str, Any]:
-    return {"value": result.value, "low": result.low, "high": result.high}
+    return {name: getattr(result, name) for name in ("value", "low", "high", "baseline")}
 
 
 def perform_evolve(

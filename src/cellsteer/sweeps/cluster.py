@@ -1,18 +1,18 @@
 """Workers on a Dask cluster. Batches and reports go over the network, so no disk is shared."""
 
 import pickle
-import site
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from cellsteer.errors import InputError
 from cellsteer.extras import require_extra
 from cellsteer.sweeps.batches import Batch, Report
+from cellsteer.sweeps.changes import REVISION
+from cellsteer.sweeps.experiments import Experiment
+from cellsteer.sweeps.fingerprints import is_local
 from cellsteer.sweeps.workers import CrashError, Workers
 
 _SECONDS_TO_CONNECT = 10
@@ -20,14 +20,20 @@ _LOST = "the Dask scheduler was lost or dropped the work; repeat the sweep to re
 
 
 @contextmanager
-def on_cluster(scheduler: Any) -> Iterator[Workers]:
+def on_cluster(scheduler: Any, experiment: Experiment) -> Iterator[Workers]:
     """`scheduler` is an address, or a `Client`, which is left open."""
     distributed = require_extra("distributed", "cluster")
     with ExitStack() as stack:
         client = scheduler
         if not isinstance(scheduler, distributed.Client):
             client = stack.enter_context(_connect(distributed, scheduler))
-        executor = client.get_executor(pure=False)
+        executor, task = client.get_executor(pure=False), _task()
+        try:
+            answers = client.run(task, _pickled(experiment, experiment), on_error="ignore")
+        except (OSError, RuntimeError) as error:
+            raise InputError(_LOST) from error
+        for address, answer in answers.items():
+            _require_loaded(answer, f"the worker {address}")
 
         def require_connection() -> None:
             if client.status != "running":
@@ -35,16 +41,18 @@ def on_cluster(scheduler: Any) -> Iterator[Workers]:
 
         def submit(batch: Batch) -> Future[Report]:
             require_connection()
-            future: Future[Report] = executor.submit(_run_batch, _pickled(batch))
+            future: Future[Report] = executor.submit(task, _pickled(batch, experiment), True)
             return future
 
         def collect(future: Future[Report]) -> Report:
             try:
-                return future.result()
+                report = future.result()
             except distributed.KilledWorker as error:
                 raise CrashError("each worker that tried this run died") from error
             except CancelledError as error:
                 raise InputError(_LOST) from error
+            _require_loaded(report, "a worker")  # It may have joined since the check of them all.
+            return report
 
         def size() -> int:
             require_connection()
@@ -71,17 +79,18 @@ def _connect(distributed: Any, address: Any) -> Any:
         ) from error
 
 
-def _pickled(batch: Batch) -> bytes:
+def _pickled(work: Batch | Experiment, experiment: Experiment) -> bytes:
     """Send a function's code along, unless it is installed: workers cannot import a local file."""
     cloudpickle = require_extra("cloudpickle", "cluster")
-    module = sys.modules.get(batch.experiment.module or "")
+    module = sys.modules.get(experiment.module or "")
     with ExitStack() as stack:
         registered = cloudpickle.list_registry_pickle_by_value()
-        if module and _is_local(module) and module.__name__ not in registered:
+        local = is_local(experiment.module or "", getattr(module, "__file__", None))
+        if module and local and module.__name__ not in registered:
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return bytes(cloudpickle.dumps(batch))
+            return bytes(cloudpickle.dumps(work))
         except (TypeError, pickle.PicklingError) as error:
             raise InputError(
                 f"the function cannot be sent to the workers ({error}); "
@@ -89,19 +98,27 @@ def _pickled(batch: Batch) -> bytes:
             ) from error
 
 
-def _is_local(module: ModuleType) -> bool:
-    file = getattr(module, "__file__", None)
-    homes = [*site.getsitepackages(), site.getusersitepackages()]
-    standard = module.__name__.partition(".")[0] in sys.stdlib_module_names
-    return bool(file and not standard and not any(map(Path(file).is_relative_to, homes)))
+def _task() -> Callable[..., Any]:
+    """Return what workers call. It is sent whole, so that Dask can unpack it without cellsteer."""
+    revision = REVISION
+
+    def run_batch(pickled: bytes, run: bool = False) -> object:
+        try:
+            from cellsteer.sweeps import changes
+
+            if revision != changes.REVISION:
+                return "its cellsteer is another release, whose results differ"
+            work = pickle.loads(pickled)
+        except (ImportError, AttributeError) as error:
+            return str(error)
+        return work.run() if run else None
+
+    return run_batch
 
 
-def _run_batch(pickled: bytes) -> Report:
-    try:
-        batch: Batch = pickle.loads(pickled)
-    except (ImportError, AttributeError) as error:
+def _require_loaded(answer: object, worker: str) -> None:
+    if isinstance(answer, str):
         raise InputError(
-            f"a worker cannot load the experiment ({error}); install the same packages on the "
-            "workers, or send a file with Client.upload_file"
-        ) from error
-    return batch.run()
+            f"{worker} cannot load the experiment ({answer}); install the same cellsteer and other "
+            "packages on every worker, or send a file with Client.upload_file"
+        )

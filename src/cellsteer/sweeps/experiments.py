@@ -11,7 +11,7 @@ import numpy as np
 
 from cellsteer.engines.job import Progress
 from cellsteer.errors import InputError
-from cellsteer.sweeps.grid import Grid, Parameters
+from cellsteer.sweeps.grid import Grid, Parameters, listed
 
 
 class Call(TypedDict):
@@ -25,7 +25,6 @@ class Call(TypedDict):
 @dataclass(frozen=True)
 class Experiment:
     name: str
-    """All that tells it from another, parameters apart."""
     signature: inspect.Signature
     perform: Callable[..., Any]
     """Takes a `Call` and the parameters."""
@@ -42,7 +41,7 @@ class Experiment:
 
     def columns(self, result: Any) -> dict[str, Any]:
         """Return what `measure` finds, as plain data."""
-        return {name: np.asarray(value).tolist() for name, value in self.measure(result).items()}
+        return {name: _plain_result(name, value) for name, value in self.measure(result).items()}
 
     def check(self, grid: Grid) -> None:
         """Refuse a grid with a wrong name or, as far as can be known, a wrong value."""
@@ -72,6 +71,20 @@ class Experiment:
         for name, parameter in known.items():
             if parameter.default is parameter.empty and name not in names:
                 raise InputError(f"the experiment needs {name}; fix it or vary it")
+
+
+def _plain_result(name: object, value: Any) -> Any:
+    if isinstance(name, str):
+        if value is None or type(value) in (bool, int, float, str):
+            return value
+        if isinstance(value, list | tuple):  # NumPy would give all the items one type.
+            return [_plain_result(name, item) for item in value]
+        if (array := np.asarray(value)).dtype.kind in "biufU":
+            return listed(array)
+    raise InputError(
+        f"the result {name!r} is a {type(value).__name__}; return numbers, text or arrays, "
+        "alone or in a dict by name"
+    )
 
 
 def require_known(names: Collection[str], known: Collection[str], what: str) -> None:

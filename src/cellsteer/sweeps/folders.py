@@ -1,27 +1,30 @@
 """A sweep's folder: a manifest, and Parquet parts that are each complete or absent."""
 
+import errno
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import filelock
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cellsteer.documents import Format
 from cellsteer.errors import InputError
 from cellsteer.files import PathLike, as_path, replacing
 from cellsteer.streams import Keys
-from cellsteer.sweeps.grid import Parameters, among, canonical
-from cellsteer.sweeps.tables import IDENTITY
+from cellsteer.sweeps.grid import Grid, Numbers, Parameters, among, canonical
+from cellsteer.sweeps.tables import IDENTITY, OUTDATED, rows_in
 
 # Parquet readers pass over names that start with an underscore or a dot.
-_MANIFEST, _LOCK = "_sweep.json", ".lock"
-_FORMAT = Format("sweep", version=1, required=("experiment", "seed", "fixed", "vary"))
+_MANIFEST, _LOCK, _MARKER = "_sweep.json", ".lock", ".busy"
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
+_FORMAT = Format("sweep", version=2, required=("experiment", "seed", "fixed", "vary"))
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,16 @@ class Manifest:
     fixed: Parameters
     vary: dict[str, list[Any]]
     """Every value that has been asked for."""
+    revision: int = 1
+    """The meaning of the results: see `changes`."""
+    python: str | None = None
+    """For a user's function, the Python whose bytecode is in `reaches`."""
+    reaches: dict[str, str | None] = field(default_factory=dict)
+    """The function's fingerprint, with None for what its own runs change."""
+
+    @property
+    def grid(self) -> Grid:
+        return Grid(self.fixed, self.vary, repetitions=0)
 
     def extended(self, other: "Manifest", folder: Path) -> "Manifest":
         """Return the manifest with the values of both, if they are of one experiment."""
@@ -42,11 +55,33 @@ class Manifest:
                     f"{folder} holds a different sweep: its {name} is {was}, not {now}; "
                     "repeat its settings, or choose another folder"
                 )
+        if self.revision > other.revision:
+            raise InputError(f"{folder} holds results of a later release; upgrade cellsteer")
+        if self.python == other.python and (changed := self._changed(other)):
+            raise InputError(
+                f"{folder} holds a different sweep: {changed[0]} has changed since its runs were "
+                "made; restore it, or choose another folder"
+            )
         both = {
             name: {canonical(v): v for v in values + other.vary[name]}
             for name, values in self.vary.items()
         }
         return replace(self, vary={name: list(values.values()) for name, values in both.items()})
+
+    def after_runs(self, before: dict[str, str], after: dict[str, str]) -> "Manifest":
+        """Stop comparing what the runs have changed: that is a count or a cache, not a setting."""
+        changed = [path for path in before if before[path] != after.get(path)]
+        changed += [path for path in after if path not in before]
+        return replace(self, reaches=self.reaches | dict.fromkeys(changed))
+
+    def _changed(self, other: "Manifest") -> list[str]:
+        notes = tuple(f"{path}." for path, digest in self.reaches.items() if digest is None)
+        return [
+            path
+            for path in self.reaches | other.reaches
+            if self.reaches.get(path) != other.reaches.get(path)
+            and not f"{path}.".startswith(notes)
+        ]
 
     def _identity(self) -> dict[str, str]:
         fixed = {name: canonical(value) for name, value in self.fixed.items()}
@@ -78,63 +113,111 @@ class Folder:
         return _FORMAT.load(self.path / _MANIFEST, _from_document) if names else None
 
     @contextmanager
-    def claimed(self, wanted: Manifest) -> Iterator[None]:
-        """Hold the folder for this process alone. The system frees it if the process is killed."""
-        lock = filelock.FileLock(self.path / _LOCK, blocking=False)
+    def claimed(self) -> Iterator[None]:
+        """Hold the folder for this process alone."""
         try:
-            lock.acquire()
+            lock = self._lock()
         except filelock.Timeout as error:
             raise InputError(
-                f"{self.path} is in use by another sweep; wait for it, or choose another folder"
+                f"{self.path} is in use by another sweep; wait for it, or choose another folder. "
+                f"If that sweep was killed, delete {error.lock_file}"
             ) from error
         except OSError as error:
             raise InputError(
                 f"cannot write to {self.path}: {error.strerror}; choose another folder"
             ) from error
         try:
-            stored = self.manifest()
-            manifest = stored.extended(wanted, self.path) if stored else wanted
-            if manifest != stored:
-                _FORMAT.save(self.path / _MANIFEST, **vars(manifest))
             for draft in self.path.glob(f".{'[0-9a-f]' * 32}.part"):  # Left by a kill.
                 draft.unlink()
             yield
         finally:
             lock.release()
 
+    def _lock(self) -> filelock.BaseFileLock:
+        """The system frees its own locks after a kill. Where it has none, a file stands in."""
+        lock: filelock.BaseFileLock = filelock.FileLock(self.path / _LOCK, blocking=False)
+        try:
+            lock.acquire()
+        except (OSError, NotImplementedError) as error:
+            if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+                raise
+            lock = filelock.SoftFileLock(self.path / _MARKER, blocking=False)
+            lock.acquire()
+        return lock
+
+    def save(self, manifest: Manifest, *, always: bool = False) -> None:
+        if always or manifest != self.manifest():
+            _FORMAT.save(self.path / _MANIFEST, **vars(manifest))
+
     def add(self, table: pa.Table) -> None:
-        with replacing(self.path / f"part-{uuid.uuid4().hex}.parquet") as file:
-            pq.write_table(table, file)
+        _write(table, self.path / f"part-{uuid.uuid4().hex}.parquet")
 
     def parts(self, columns: list[str] | None = None) -> Iterator[pa.Table]:
-        for path in sorted(self.path.glob("part-*.parquet")):
-            try:
-                with pq.ParquetFile(path) as part:
-                    table = part.read(columns, use_threads=False)
-            except (OSError, pa.ArrowException) as error:
-                raise InputError(
-                    f"{path} cannot be read ({error}); delete it, and the sweep repeats its runs"
-                ) from error
-            yield table
+        return (_read(path, columns) for path in self._paths())
 
-    def identities(self) -> tuple[Keys, Keys]:
-        """Return, sorted, the runs that have succeeded and those that have only ever failed."""
-        good, bad = [np.empty(0, np.uint64)], [np.empty(0, np.uint64)]
+    def rewrite(self, change: Callable[[pa.Table], pa.Table | None]) -> None:
+        """Replace each part by what `change` makes of it, unless that is None."""
+        for path in self._paths():
+            if (table := change(_read(path))) is not None:
+                _write(table, path)
+
+    def _paths(self) -> list[Path]:
+        return sorted(self.path.glob("part-*.parquet"))
+
+    def rows(self, manifest: Manifest, wanted: Keys) -> Numbers:
+        """Return the numbers, in the manifest's grid, of the runs with these sorted identities."""
+        grid, rows = manifest.grid, [np.empty(0, np.int64)]
+        for part in self.parts([*grid.vary, "repetition", IDENTITY]) if len(wanted) else ():
+            chosen = part.filter(among(part[IDENTITY].to_numpy(), wanted))
+            rows.append(rows_in(chosen, grid, manifest.seed))
+        return np.unique(np.concatenate(rows))
+
+    def identities(self) -> tuple[Keys, Keys, Keys]:
+        """Return, sorted, the runs that have succeeded, else failed, and else are outdated."""
+        good, bad, old = ([np.empty(0, np.uint64)] for _ in range(3))
         for part in self.parts([IDENTITY, "error"]):
-            identities, succeeded = part[IDENTITY].to_numpy(), part["error"].is_null().to_numpy()
-            good.append(identities[succeeded])
-            bad.append(identities[~succeeded])
-        succeeded, failed = np.sort(np.concatenate(good)), np.unique(np.concatenate(bad))
-        return succeeded, failed[~among(failed, succeeded)]
+            identities, fine = part[IDENTITY].to_numpy(), part["error"].is_null().to_numpy()
+            marked = pc.starts_with(part["error"], OUTDATED).fill_null(False).to_numpy()
+            good.append(identities[fine])
+            bad.append(identities[~fine & ~marked])
+            old.append(identities[marked])
+        succeeded, failed, outdated = map(_distinct, (good, bad, old))
+        outdated = outdated[~among(outdated, succeeded) & ~among(outdated, failed)]
+        return succeeded, failed[~among(failed, succeeded)], outdated
+
+
+def _distinct(pieces: list[Keys]) -> Keys:
+    """As `np.unique`, which hashes, and is many times slower than this on random keys."""
+    keys = np.sort(np.concatenate(pieces))
+    return np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
+
+
+def _read(path: Path, columns: list[str] | None = None) -> pa.Table:
+    try:
+        with pq.ParquetFile(path) as part:
+            return part.read(columns, use_threads=False)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"{path} cannot be read ({error}); delete it, and the sweep repeats its runs"
+        ) from error
+
+
+def _write(table: pa.Table, path: Path) -> None:
+    with replacing(path, manifest=True) as file:
+        pq.write_table(table, file)
 
 
 def _from_document(document: dict[str, Any]) -> Manifest:
-    match document:
+    since_version_1: dict[str, Any] = {"revision": 1, "python": None, "reaches": {}}
+    match since_version_1 | document:
         case {
             "experiment": str(name),
             "seed": int(seed),
             "fixed": dict(fixed),
             "vary": dict(vary),
-        } if all(isinstance(values, list) for values in vary.values()):
-            return Manifest(name, seed, fixed, vary)
+            "revision": int(revision),
+            "python": str() | None as python,
+            "reaches": dict(reaches),
+        } if all(isinstance(values, list) and values for values in vary.values()):
+            return Manifest(name, seed, fixed, vary, revision, python, reaches)
     raise InputError("the manifest is damaged; restore it, or choose another folder")

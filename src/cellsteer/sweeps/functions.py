@@ -1,22 +1,13 @@
 """A user's function as an experiment."""
 
-import ast
-import hashlib
 import inspect
-import re
-import sys
-import textwrap
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
-from numbers import Number
-from types import CodeType
 from typing import Any
-
-import numpy as np
 
 from cellsteer.errors import InputError
 from cellsteer.sweeps.experiments import Call, Experiment
+from cellsteer.sweeps.fingerprints import Fingerprint, fingerprint
 
 
 def from_function(function: Callable[..., Any]) -> Experiment:
@@ -24,9 +15,30 @@ def from_function(function: Callable[..., Any]) -> Experiment:
     signature = inspect.signature(function)
     seeded = [name for name in ("rng", "seed") if name in signature.parameters]
     others = [p for name, p in signature.parameters.items() if name not in seeded]
-    perform = partial(_call_function, function, seeded)
-    signature, module = signature.replace(parameters=others), _inner(function).__module__
-    return Experiment(_identify(function), signature, perform, _columns, module=module)
+    perform, inner = partial(_call_function, function, seeded), beneath(function)
+    name, signature = f"{inner.__name__} (function)", signature.replace(parameters=others)
+    return Experiment(name, signature, perform, _columns, module=inner.__module__)
+
+
+def fingerprint_of(experiment: str | Callable[..., Any]) -> Fingerprint:
+    """Return what an experiment reaches now. A built-in one is known by its name alone."""
+    if isinstance(experiment, str):
+        return Fingerprint({}, uses_cellsteer=True)
+    inner = beneath(experiment)
+    try:
+        return fingerprint(experiment, inner.__name__, inner.__module__)
+    except RecursionError as error:
+        raise InputError(
+            f"{inner.__name__} reaches values that are nested too deeply to tell whether they "
+            "change; make them inside the function"
+        ) from error
+
+
+def beneath(function: Callable[..., Any]) -> Any:
+    """Return the function, or the class of a callable object, beneath any `partial`."""
+    if isinstance(function, partial):
+        return beneath(function.func)
+    return function if hasattr(function, "__name__") else type(function)
 
 
 def _call_function(
@@ -36,46 +48,4 @@ def _call_function(
 
 
 def _columns(result: Any) -> Mapping[str, Any]:
-    columns = result if isinstance(result, Mapping) else {"value": result}
-    for name, value in columns.items():
-        if not isinstance(name, str) or not (
-            value is None or np.asarray(value).dtype.kind in "biufU"
-        ):
-            raise InputError(
-                f"the result {name!r} is a {type(value).__name__}; return numbers, text or arrays, "
-                "alone or in a dict by name"
-            )
-    return columns
-
-
-def _inner(function: Callable[..., Any]) -> Any:
-    """Return the function, or the class of a callable object, beneath any `partial`."""
-    if isinstance(function, partial):
-        return _inner(function.func)
-    return function if hasattr(function, "__name__") else type(function)
-
-
-def _identify(function: Callable[..., Any]) -> str:
-    """Name a function by its code, and by the values that `partial` or a closure gave it."""
-    inner = _inner(function)
-    given = (function.args, function.keywords) if isinstance(function, partial) else ()
-    # Lists and objects in a closure may be where the function keeps notes, so they do not count.
-    enclosed = inspect.getclosurevars(inner).nonlocals if inspect.isfunction(inner) else {}
-    constants = {name: v for name, v in enclosed.items() if isinstance(v, Number | str)}
-    with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
-        content = re.sub(r" at 0x\w+", "", repr((_code(inner), given, constants)))
-    return f"{inner.__name__} (code {hashlib.sha256(content.encode()).hexdigest()[:8]})"
-
-
-def _code(function: Any) -> object:
-    """Return the source without comments and layout or, as at a prompt, the bytecode."""
-    if function.__name__ != "<lambda>":  # Whose source is all of the line that it is on.
-        with suppress(OSError, TypeError, SyntaxError):
-            return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
-    return _bytecode(getattr(function, "__code__", None))
-
-
-def _bytecode(code: object) -> object:
-    if isinstance(code, CodeType):
-        return code.co_code, code.co_names, [*map(_bytecode, code.co_consts)]
-    return sorted(map(repr, code)) if isinstance(code, frozenset) else code
+    return result if isinstance(result, Mapping) else {"value": result}

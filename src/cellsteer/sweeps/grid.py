@@ -65,6 +65,10 @@ class Grid:
             rest, places[name] = np.divmod(rest, len(values))
         return places
 
+    def parameters(self, row: int) -> Parameters:
+        places = self.places(np.array([row]))
+        return self.fixed | {name: self.vary[name][at] for name, (at,) in places.items()}
+
     def identities(self, rows: Numbers, seed: int) -> Keys:
         """Return 64 bits for each row, of which the first are its seed."""
         keys = np.repeat(replica_keys(seed, 1), len(rows))
@@ -126,8 +130,13 @@ def _simplified(value: Any) -> Any:
     if isinstance(value, Strategy | Lesson) and value.shared:
         return value.probabilities
     if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
+        return listed(value)
     raise TypeError(value)
+
+
+def listed(array: NDArray[Any] | np.generic) -> Any:
+    """Return Python's own values. No file holds a long double, so that becomes a double."""
+    return (array.astype(float) if array.dtype == np.longdouble else array).tolist()
 
 
 def _named(role: str, table: object) -> Mapping[str, Any]:
@@ -144,13 +153,13 @@ def _named(role: str, table: object) -> Mapping[str, Any]:
 def _axis(name: str, values: Any) -> list[Any]:
     if isinstance(values, str | Mapping) or not np.iterable(values):
         raise InputError(f"{name} is varied over {values!r}; give a list of values, or fix it")
-    listed = [plain(name, value) for value in islice(values, MAX_VALUES + 1)]
-    if not 0 < len(listed) <= MAX_VALUES:
-        raise InputError(f"{name} is varied over {len(listed):,} values; give 1 to {MAX_VALUES:,}")
-    value, count = Counter(map(canonical, listed)).most_common(1)[0]
+    axis = [plain(name, value) for value in islice(values, MAX_VALUES + 1)]
+    if not 0 < len(axis) <= MAX_VALUES:
+        raise InputError(f"{name} is varied over {len(axis):,} values; give 1 to {MAX_VALUES:,}")
+    value, count = Counter(map(canonical, axis)).most_common(1)[0]
     if count > 1:
         raise InputError(f"{name} lists {value} twice; list it once, and use more repetitions")
-    return listed
+    return axis
 
 
 def _digest(name: str, value: Any) -> int:

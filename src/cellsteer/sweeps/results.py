@@ -16,8 +16,9 @@ from cellsteer.errors import InputError
 from cellsteer.estimates import student_margin
 from cellsteer.files import PathLike
 from cellsteer.sweeps.catalogue import as_experiment
+from cellsteer.sweeps.changes import reason_to_repeat
 from cellsteer.sweeps.experiments import Call, require_known
-from cellsteer.sweeps.grid import plain, result_name
+from cellsteer.sweeps.grid import Parameters, plain, result_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,6 +41,8 @@ class Sweep(Displayed):
     """The runs in the folder, of which this call `computed` some, and some have `failed`."""
     computed: int
     failed: int
+    revised: int = 0
+    """Those computed again, because this release gives them other results than the stored ones."""
 
     def to_frame(self) -> DataFrame:
         return load_sweep(self.folder)
@@ -63,8 +66,12 @@ class Sweep(Displayed):
 
     def summarise(self, result: str | None) -> tuple[str, DataFrame]:
         """Return the name of the result, which by default is the main one, and its summary."""
+        from cellsteer.sweeps.tables import result_names
+
         table = self.to_frame()
-        results = table.loc[:, "seed":"error"].iloc[:, 1:-1].select_dtypes(["number", "bool"])
+        results = table[
+            [name for name in result_names([*table.columns]) if _is_numeric(table[name])]
+        ]
         if results.columns.empty:
             raise InputError(f"no run in {self.folder} gave a number; see the table's column error")
         result = result or next(
@@ -80,27 +87,20 @@ class Sweep(Displayed):
         return result, summary.reset_index(drop=not self.varied)
 
 
+def _is_numeric(column: Series[Any]) -> bool:
+    if column.dtype != object:
+        return column.dtype.kind in "biuf"
+    kinds = set(map(type, column.dropna()))
+    return bool(kinds) and kinds <= {bool, int, float}
+
+
 def load_sweep(folder: PathLike) -> DataFrame:
     """Return a row for each run in a sweep's folder, finished or not, sorted by its parameters."""
-    import pandas as pd
-
     from cellsteer.sweeps.folders import Folder
-    from cellsteer.sweeps.tables import IDENTITY, joined
+    from cellsteer.sweeps.frames import as_frame
 
     manifest = _manifest(folder)
-    leading, trailing = (
-        [*manifest.vary, *manifest.fixed, "repetition", "seed"],
-        ["error", "version"],
-    )
-    parts = list(Folder(folder).parts())
-    if not parts:
-        return pd.DataFrame(columns=leading + trailing)
-    table: DataFrame = joined(parts).to_pandas()
-    # A run that failed and was tried again is there twice.
-    table = table.sort_values("error", na_position="first").drop_duplicates(IDENTITY)
-    results = sorted(set(table.columns) - {*leading, *trailing, IDENTITY})
-    table = table.sort_values([*manifest.vary, "repetition"], ignore_index=True)
-    return table[leading + results + trailing]
+    return as_frame(list(Folder(folder).parts()), manifest.grid, manifest.seed)
 
 
 def replay(
@@ -113,8 +113,6 @@ def replay(
     `row` is a row of the folder's table, or its number. A sweep of your own function needs that
     `function`. A run that failed raises its exception.
     """
-    from cellsteer.sweeps.tables import as_cell
-
     manifest = _manifest(folder)
     if function is None and not manifest.experiment.isidentifier():
         raise InputError(
@@ -123,14 +121,27 @@ def replay(
     row = stored_row(folder, row) if isinstance(row, int | np.integer) else row
     if not hasattr(row, "keys") or "seed" not in row:
         raise InputError(f"row={row!r} has no seed; give a row of the table, or its number")
+    call = Call(rng=int(row["seed"]), threads=thread_count(None), progress=None)
+    experiment = as_experiment(function or manifest.experiment)
+    return experiment.perform(call, **_parameters(manifest, row))
+
+
+def _parameters(manifest: Manifest, row: Series[Any] | Mapping[str, Any]) -> Parameters:
+    from cellsteer.sweeps.tables import as_cell, cells_of
+
     point = {}
     for name, values in manifest.vary.items():
-        cells = {as_cell(value): value for value in values}
+        cells = dict(zip(cells_of(values), values, strict=True))
         cell = as_cell(plain(name, row.get(name)))
         require_known([cell], cells, f"value of {name} in this sweep")
         point[name] = cells[cell]
-    call = Call(rng=int(row["seed"]), threads=thread_count(None), progress=None)
-    return as_experiment(function or manifest.experiment).perform(call, **manifest.fixed, **point)
+    return manifest.fixed | point
+
+
+def change_since(folder: PathLike, row: Series[Any]) -> str | None:
+    """Return why this release gives a stored row other results, if it does."""
+    manifest = _manifest(folder)
+    return reason_to_repeat(manifest.experiment, manifest.revision, _parameters(manifest, row))
 
 
 def stored_row(folder: PathLike, number: int) -> Series[Any]:

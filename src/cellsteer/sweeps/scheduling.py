@@ -6,8 +6,10 @@ window holds about a second of work for each worker. Its size depends on the clo
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from queue import Empty, SimpleQueue
 
 import numpy as np
 
@@ -36,14 +38,24 @@ class Schedule:
     _ended_rows: int = 0
     _timed_rows: float = 0.0
     _timed_seconds: float = 0.0
+    _running: dict[Future[Report], Batch] = field(default_factory=dict)
+    # Ctrl-C inside `concurrent.futures.wait` can leave a future locked; this queue survives it.
+    _done: SimpleQueue[Future[Report]] = field(default_factory=SimpleQueue)
+
+    @classmethod
+    def of_rows(cls, experiment: Experiment, grid: Grid, seed: int, rows: Numbers) -> "Schedule":
+        """Schedule these rows alone."""
+        none = np.empty(0, np.uint64)
+        return cls(experiment, replace(grid, repetitions=0), seed, none, _waiting=rows)
 
     def count_missing(self) -> int:
-        return sum(len(self._missing(first)) for first in range(0, self.grid.rows, _ROWS_A_LOOK))
+        firsts = range(self._next_row, self.grid.rows, _ROWS_A_LOOK)
+        return len(self._waiting) + sum(len(self._missing(first)) for first in firsts)
 
     def work(self, workers: Workers, missing: int) -> Iterator[list[tuple[Batch, Report]]]:
         """Yield the batches that have ended since the last yield: several times a second."""
         queue: deque[Batch] = deque()
-        running: dict[Future[Report], Batch] = {}
+        running = self._running
         suspects: list[Batch] = []
         on_trial = None
         count = workers.size()
@@ -56,15 +68,14 @@ class Schedule:
                     missing -= sum(len(batch.rows) for batch in queue)
                 if not queue:
                     break
-                batch = queue.popleft()
-                running[workers.submit(batch)] = batch
+                self._submit(workers, queue.popleft())
             if not running:
                 if not suspects:
                     return
                 on_trial = suspects.pop()
-                running[workers.submit(on_trial)] = on_trial
+                self._submit(workers, on_trial)
             ended = []
-            for future in wait(running, _SECONDS_BETWEEN_TICKS, FIRST_COMPLETED).done:
+            for future in self._await():
                 batch = running.pop(future)
                 try:
                     report = workers.collect(future)
@@ -82,6 +93,28 @@ class Schedule:
             if not ended:
                 count = workers.size()
             yield ended
+
+    def salvage(self) -> list[tuple[Batch, Report]]:
+        """Return the runs that have ended since `work` was broken off."""
+        reports = [
+            (batch, future.result())
+            for future, batch in self._running.items()
+            if future.done() and not future.cancelled() and not future.exception()
+        ]
+        return [
+            (batch.cut(0, len(report.errors)), report)
+            for batch, report in reports
+            if isinstance(report, Report) and report.errors
+        ]
+
+    def _submit(self, workers: Workers, batch: Batch) -> None:
+        future = workers.submit(batch)
+        self._running[future] = batch
+        future.add_done_callback(self._done.put)
+
+    def _await(self) -> Iterator[Future[Report]]:
+        with suppress(Empty):
+            yield self._done.get(timeout=_SECONDS_BETWEEN_TICKS)
 
     def _time(self, rows: int, seconds: float) -> None:
         """Recent batches count most, since the first may have had to compile."""

@@ -1,5 +1,6 @@
 """Experiment files: a sweep's arguments, as TOML."""
 
+import re
 import tomllib
 from fractions import Fraction
 from pathlib import Path
@@ -15,6 +16,7 @@ from cellsteer.sweeps.experiments import require_known
 
 _KEYS = ("experiment", "repetitions", "seed", "fixed", "vary")
 _RANGE_KEYS = ("from", "to", "step")
+_LONGEST_QUOTE = 80
 
 
 def read_experiment(path: PathLike) -> dict[str, Any]:
@@ -23,9 +25,19 @@ def read_experiment(path: PathLike) -> dict[str, Any]:
     try:
         document = tomllib.loads(content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML in UTF-8 ({error}); correct it") from error
+        raise InputError(
+            f"{path} is not valid TOML in UTF-8 ({error}); correct {_culprit(content, error)}"
+        ) from error
     with blaming(path):
         return _arguments(document, as_path(path).parent)
+
+
+def _culprit(content: bytes, error: Exception) -> str:
+    """Quote the line at fault, so that a character that cannot be seen shows."""
+    if not (place := re.search(r"at line (\d+)", str(error))):
+        return "it"
+    line = content.split(b"\n")[int(place[1]) - 1].decode("utf-8-sig").rstrip("\r")
+    return repr(line[:_LONGEST_QUOTE])
 
 
 def _arguments(document: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -17,7 +17,7 @@ def write_csv(table: pd.DataFrame, path: PathLike) -> None:
     texts = table.select_dtypes(exclude=["number", "bool"])
     table = table.copy(deep=False)
     for name in texts:
-        table[name] = texts[name].map(_cell)
+        table[name] = pd.Series(map(_cell, texts[name]), table.index, object)
     with replacing(path) as file:
         table.rename(columns=_cell).to_csv(file, index=False, quoting=csv.QUOTE_NONNUMERIC)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,14 +17,18 @@ from cellsteer.limits import MAX_ROWS
 from cellsteer.streams import RngLike, resolve_seed
 from cellsteer.sweeps.batches import Batch, Report
 from cellsteer.sweeps.catalogue import as_experiment
+from cellsteer.sweeps.changes import REVISION
 from cellsteer.sweeps.cluster import on_cluster
+from cellsteer.sweeps.functions import fingerprint_of
 from cellsteer.sweeps.grid import Grid
+from cellsteer.sweeps.interrupts import deferring_interrupts
 from cellsteer.sweeps.results import Sweep
+from cellsteer.sweeps.rounding import aligned
 from cellsteer.sweeps.scheduling import Schedule
-from cellsteer.sweeps.workers import on_threads
+from cellsteer.sweeps.workers import Workers, on_threads
 
 if TYPE_CHECKING:
-    from cellsteer.sweeps.folders import Folder
+    from cellsteer.sweeps.folders import Folder, Manifest
 
 _SECONDS_A_PART = (1.0, 60.0)  # Between these, a part holds a hundredth of the time so far.
 _ROWS_A_PART = 2**14
@@ -47,63 +53,102 @@ def sweep(
     the parameters by name and returns a number or a dict of them. Each run becomes a row in the
     folder `out`. Runs that are there already are not repeated, so the same call resumes a sweep,
     and more values or repetitions extend it. With `retry_failed`, runs that failed are tried again.
+    A folder is refused if the function, or a value that it reaches, has changed. Stored runs that
+    this release would give other results are made again, and keep the old ones in other columns.
 
     Runs share `threads` in this process, or go to the Dask `scheduler`: an address or a `Client`.
     """
     from cellsteer.sweeps.folders import Folder, Manifest
+    from cellsteer.sweeps.upgrading import upgrade
 
     chosen, job = as_experiment(experiment), Job.checked("periodic", threads, "cpu", progress)
     grid = Grid.checked(fixed, vary, whole_number("repetitions", repetitions, 1, MAX_ROWS))
     retry_failed, folder = flag("retry_failed", retry_failed), Folder(out)
     stored = folder.manifest()
     seed = resolve_seed(stored.seed if stored and rng is None else rng)
-    manifest = Manifest(chosen.name, seed, grid.fixed, grid.vary)
+    grid = aligned(grid, stored.fixed, stored.vary) if stored else aligned(grid, {}, {})
+    reached, uses_cellsteer = fingerprint_of(experiment)
+    python = sys.implementation.cache_tag if reached else None
+    wanted = Manifest(chosen.name, seed, grid.fixed, grid.vary, REVISION, python, {**reached})
     chosen.check(grid)
-    if stored:  # Refuse another sweep's folder before the lock touches it.
-        stored.extended(manifest, folder.path)
+    _extended(folder, wanted, experiment)  # Refuse another sweep's folder before locking it.
 
-    hired = on_threads(job.threads) if scheduler is None else on_cluster(scheduler)
-    with hired as workers, folder.claimed(manifest):
-        succeeded, failed = folder.identities()
-        done = succeeded if retry_failed else np.sort(np.concatenate([succeeded, failed]))
-        schedule = Schedule(chosen, grid, seed, done)
-        missing = schedule.count_missing()
-        _store(
-            schedule.work(workers, missing),
-            folder,
-            grid,
-            job.watcher(grid.rows - missing, grid.rows),
+    hired = on_threads(job.threads) if scheduler is None else on_cluster(scheduler, chosen)
+    with hired as workers, folder.claimed():
+        manifest = _extended(folder, wanted, experiment)
+        manifest = upgrade(folder, manifest, wanted, chosen, workers, uses_cellsteer=uses_cellsteer)
+        folder.save(manifest)
+        succeeded, failed, outdated = folder.identities()
+        done = np.sort(np.concatenate([succeeded, outdated, *([] if retry_failed else [failed])]))
+        old = Schedule.of_rows(chosen, manifest.grid, seed, folder.rows(manifest, outdated))
+        new = Schedule(chosen, grid, seed, done)
+        revised, missing = old.count_missing(), new.count_missing()
+        total, before = grid.rows + revised, grid.rows - missing
+        try:
+            if revised:
+                _store(old, revised, workers, folder, job.watcher(before, total))
+            _store(new, missing, workers, folder, job.watcher(before + revised, total))
+        finally:
+            folder.save(manifest.after_runs(reached, fingerprint_of(experiment).digests))
+        succeeded, failed, _ = folder.identities()
+    counts = len(succeeded) + len(failed), missing + revised, len(failed), revised
+    return Sweep(folder.path, chosen.name, tuple(grid.vary), seed, *counts)
+
+
+def _extended(folder: Folder, wanted: Manifest, experiment: str | Callable[..., Any]) -> Manifest:
+    """Return the folder's manifest with the wanted values, if it is of the same sweep."""
+    from cellsteer.sweeps.upgrading import version_1_name
+
+    if (stored := folder.manifest()) is None:
+        return wanted
+    if callable(experiment) and not stored.python and stored.experiment != wanted.experiment:
+        name = version_1_name(experiment)
+        return replace(
+            stored.extended(replace(wanted, experiment=name), folder.path),
+            experiment=wanted.experiment,
         )
-        succeeded, failed = folder.identities()
-    rows = len(succeeded) + len(failed)
-    return Sweep(folder.path, chosen.name, tuple(grid.vary), seed, rows, missing, len(failed))
+    return stored.extended(wanted, folder.path)
 
 
 def _store(
-    ticks: Iterable[list[tuple[Batch, Report]]],
+    schedule: Schedule,
+    missing: int,
+    workers: Workers,
     folder: Folder,
-    grid: Grid,
     watch: Callable[[int], None] | None,
 ) -> None:
     """Write runs as they end, in parts that grow rarer as the sweep grows old."""
     from cellsteer.sweeps.tables import Tabulator
 
-    tabulator, held = Tabulator(grid), list[tuple[Batch, Report]]()
+    tabulator, held = Tabulator(schedule.grid), list[tuple[Batch, Report]]()
+
+    def write() -> None:
+        if held:  # A second Ctrl-C may make this a repeat, which loading drops.
+            folder.add(tabulator.table(held))
+            held.clear()
+
     began = written = time.monotonic()
     total = total_written = 0
     try:
-        for ended in ticks:
-            held += ended
-            total += sum(len(batch.rows) for batch, _ in ended)
-            now = time.monotonic()
-            due = now - written > np.clip((now - began) / 100, *_SECONDS_A_PART)
-            if held and (due or total - total_written >= _ROWS_A_PART):
-                folder.add(tabulator.table(held))
-                held, written, total_written = [], now, total
-            if watch:
-                watch(total)
+        with deferring_interrupts() as heed_interrupt:
+            for ended in schedule.work(workers, missing):
+                held += ended
+                total += sum(len(batch.rows) for batch, _ in ended)
+                now = time.monotonic()
+                due = now - written > np.clip((now - began) / 100, *_SECONDS_A_PART)
+                if held and (due or total - total_written >= _ROWS_A_PART):
+                    write()
+                    written, total_written = now, total
+                if watch:
+                    watch(total)
+                heed_interrupt()
+    except KeyboardInterrupt:
+        workers.stop()
+        write()  # Before a wait that the user may cut short.
+        workers.join()
+        held += schedule.salvage()
+        raise
     finally:
-        if held:  # Ctrl-C may make this a repeat, which loading drops.
-            folder.add(tabulator.table(held))
+        write()
     if watch:
         watch(total)

@@ -1,27 +1,53 @@
 """Runs as Arrow tables: parameters, repetition and seed, results, and then error and version."""
 
+import json
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from cellsteer.errors import InputError
 from cellsteer.sweeps.batches import Batch, Report
-from cellsteer.sweeps.grid import BOOKKEEPING, Grid, canonical, result_name, seeds_of
+from cellsteer.sweeps.grid import BOOKKEEPING, Grid, Numbers, canonical, result_name, seeds_of
 
 IDENTITY = "_identity"
+OUTDATED = "outdated, until the sweep is repeated: "
+"""How the error starts, for a run whose results have been set aside."""
+MIXED = {b"encoding": b"json"}
+"""Marks a column of numbers that no one type holds exactly."""
 
 
 def as_cell(value: Any) -> str:
-    """Spell a parameter for a column of text."""
+    """Spell a value for a column of text."""
     return value if isinstance(value, str) else canonical(value)
 
 
+def is_ambiguous(values: list[Any]) -> bool:
+    """Whether two values would make the same cell, as 1 and "1" would."""
+    texts = {value for value in values if isinstance(value, str)}
+    return bool(texts) and any(canonical(v) in texts for v in values if not isinstance(v, str))
+
+
+def cells_of(values: list[Any]) -> list[str]:
+    """Spell a parameter's values, each in its own way."""
+    return list(map(canonical if is_ambiguous(values) else as_cell, values))
+
+
 def parameter_column(values: list[Any]) -> pa.Array:
-    """Numbers stay numbers if all the values are; anything else is text."""
+    """Numbers stay numbers if one type holds all the values; anything else is text."""
     kinds = set(map(type, values))
-    numeric = kinds <= {int, float} and max(map(abs, values)) < 2**53
-    return pa.array(values if numeric or kinds == {bool} else list(map(as_cell, values)))
+    if kinds <= {int, float} or kinds == {bool}:
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(values)
+    return pa.array(cells_of(values))
+
+
+def result_names(columns: list[str]) -> list[str]:
+    return columns[columns.index("seed") + 1 : columns.index("error")]
 
 
 class Tabulator:
@@ -40,43 +66,61 @@ class Tabulator:
         columns = {name: axis.take(places[name]) for name, axis in self._axes.items()}
         columns |= {name: pa.repeat(value[0], len(rows)) for name, value in self._fixed.items()}
         columns |= {"repetition": rows // self._grid.points, "seed": seeds_of(identities)}
+        notes = {}
         for name in sorted({name for run in results for name in run}):
             label = result_name(name, {*columns, *BOOKKEEPING, IDENTITY})
-            columns[label] = _result_column([run.get(name) for run in results])
+            columns[label], notes[label] = _result_column([run.get(name) for run in results])
         columns["error"] = pa.array([e for _, report in ended for e in report.errors], pa.string())
         columns["version"] = [report.version for _, report in ended for _ in report.errors]
-        return pa.table(columns | {IDENTITY: identities})
+        table = pa.table(columns | {IDENTITY: identities})
+        fields = [field.with_metadata(notes.get(field.name) or {}) for field in table.schema]
+        return pa.table(table.columns, schema=pa.schema(fields))
 
 
-def joined(tables: Sequence[pa.Table]) -> pa.Table:
-    """Stack tables. A column of numbers in one and of text in another becomes text."""
-    fields: dict[str, list[pa.Schema]] = {}
-    for schema in {table.schema for table in tables}:
-        for column in schema:
-            fields.setdefault(column.name, []).append(pa.schema([column]))
-    for name, schemas in fields.items():
-        try:
-            pa.unify_schemas(schemas, promote_options="permissive")
-        except pa.ArrowException:
-            tables = [
-                _with_text(table, name) if name in table.schema.names else table for table in tables
-            ]
-    return pa.concat_tables(tables, promote_options="permissive")
+def _result_column(values: list[Any]) -> tuple[pa.Array, dict[bytes, bytes] | None]:
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {bool} or bool not in kinds:  # Arrow would turn True into 1.0.
+        with suppress(pa.ArrowException, OverflowError, UnicodeError):
+            return pa.array(values), None
+    if kinds <= {bool, int, float}:
+        return as_text([None if value is None else json.dumps(value) for value in values]), MIXED
+    return as_text(values), None
 
 
-def _with_text(table: pa.Table, name: str) -> pa.Table:
-    return table.set_column(
-        table.schema.get_field_index(name), name, _text(table[name].to_pylist())
-    )
-
-
-def _result_column(values: list[Any]) -> pa.Array:
-    try:
-        return pa.array(values)
-    except (pa.ArrowException, OverflowError, UnicodeError):
-        return _text(values)
-
-
-def _text(values: list[Any]) -> pa.Array:
+def as_text(values: list[Any]) -> pa.Array:
     cells = [None if value is None else as_cell(value).encode(errors="replace") for value in values]
     return pa.array(cells, pa.string())
+
+
+def values_in(table: pa.Table, name: str) -> list[Any]:
+    cells: list[Any] = table[name].to_pylist()
+    mixed = table.field(name).metadata == MIXED
+    return [cell and json.loads(cell) for cell in cells] if mixed else cells
+
+
+def rows_in(table: pa.Table, grid: Grid, seed: int) -> Numbers:
+    """Return the number of each stored run, in a grid that has all its values."""
+    identities, rows = table[IDENTITY].to_numpy(), np.full(len(table), -1)
+    readings = [_readings(table[name], values) for name, values in grid.vary.items()]
+    for places in product(*readings):  # Where a cell can be read two ways, the identity decides.
+        guess = table["repetition"].to_numpy()
+        for place, values in zip(places, grid.vary.values(), strict=True):
+            guess = guess * len(values) + place
+        rows = np.where(grid.identities(guess, seed) == identities, guess, rows)
+    if (rows < 0).any():
+        raise InputError("a part holds runs of another sweep; take it out of the folder")
+    return rows
+
+
+def _readings(column: pa.ChunkedArray, values: list[Any]) -> Numbers:
+    """Return the places in `values` that each cell may stand for: (readings, cells)."""
+    places = defaultdict(list)
+    for place, value in enumerate(values):
+        for cell in {as_cell(value), canonical(value)}:
+            places[cell].append(place)
+    encoded = column.combine_chunks().dictionary_encode()
+    options = [places.get(as_cell(cell), [0]) for cell in encoded.dictionary.to_pylist()]
+    most = max(map(len, options), default=1)
+    padded = np.array([(own * most)[:most] for own in options], np.int64).reshape(-1, most)
+    readings: Numbers = padded[encoded.indices.to_numpy()].T
+    return readings

@@ -21,15 +21,24 @@ class Workers(NamedTuple):
     """A cluster may grow and shrink."""
     local_threads: int
     """What a single batch may use, when there are too few to keep all busy."""
+    stop: Callable[[], None] = lambda: None
+    """Lets no more runs start."""
+    join: Callable[[], None] = lambda: None
+    """Waits for the runs that Python would wait for anyway, on its way out."""
 
 
 @contextmanager
 def on_threads(threads: int) -> Iterator[Workers]:
     stop, pool = Event(), ThreadPoolExecutor(threads, thread_name_prefix="cellsteer-sweep")
-    try:
-        yield Workers(
-            lambda batch: pool.submit(batch.run, stop), Future.result, lambda: threads, threads
-        )
-    finally:
+
+    def submit(batch: Batch) -> Future[Report]:
+        return pool.submit(batch.run, stop)
+
+    def halt() -> None:
         stop.set()
         pool.shutdown(wait=False, cancel_futures=True)
+
+    try:
+        yield Workers(submit, Future.result, lambda: threads, threads, halt, pool.shutdown)
+    finally:
+        halt()
