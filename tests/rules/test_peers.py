@@ -1,12 +1,14 @@
 """Tables, proved by stepping with them beside Golly and CellPyLib."""
 
 import base64
+import re
 from itertools import product
 
 import numpy as np
 import pytest
 from oracles import bgolly, needs_bgolly
 
+from cellsteer.errors import InputError
 from cellsteer.rules import Rule
 
 LETTERS = ["", "ce", "cekain", "cekainyqjr", "cekainyqjrtwz", "cekainyqjr", "cekain", "ce", ""]
@@ -76,6 +78,16 @@ def test_every_wolfram_number_is_cellpylibs():
     for number in range(256):
         expected = [cellpylib.nks_rule(row, number) for row in rows]
         assert Rule.parse(f"W{number}").table.tolist() == expected
+
+
+@pytest.mark.parametrize(("number", "radius"), [(1436965290, 2), (256, 2), (3**80, 3)])
+def test_the_advice_for_a_wide_wolfram_number_is_cellpylibs_rule(number, radius):
+    cellpylib = pytest.importorskip("cellpylib")
+    with pytest.raises(InputError, match=f"at radius {radius}") as refusal:
+        Rule.parse(f"W{number}")
+    advised = Rule.parse(re.search(r"hex:\w+", str(refusal.value))[0])
+    rows = np.array(list(product((0, 1), repeat=2 * radius + 1)))
+    assert advised.table_at(radius).tolist() == [cellpylib.nks_rule(row, number) for row in rows]
 
 
 @pytest.mark.parametrize("radius", [1, 2, 3])

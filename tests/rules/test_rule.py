@@ -2,7 +2,10 @@
 
 import copy
 import pickle
+import random
 import re
+from collections import defaultdict
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -142,7 +145,7 @@ def test_as_rule_takes_a_rule_or_its_text():
     assert as_rule("23/3") == LIFE
 
 
-def test_a_function_sees_each_block_once_in_reading_order():
+def test_a_function_sees_each_block_in_reading_order():
     seen = []
 
     def north_east(block):
@@ -150,7 +153,42 @@ def test_a_function_sees_each_block_once_in_reading_order():
         return block[0, 2]
 
     assert np.array_equal(Rule.from_function(north_east).table, CODES >> 6 & 1)
-    assert len(seen) == len(set(seen)) == 512
+    assert len(set(seen)) == 512
+
+
+RNG = np.random.default_rng(0)
+
+
+class Noisy:
+    def __init__(self):
+        self.rng = random.Random(0)
+
+    def output(self, cells):
+        return cells.all() and self.rng.random() > 1e-12
+
+
+@pytest.mark.parametrize("dimensions", [1, 2])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda cells: int(random.random() < 0.8 * cells.flat[0]),
+        lambda _: random.SystemRandom().random() < 0.5,
+        lambda _: random.random() < 1e-12,
+        lambda _: np.random.random() < 1e-12,  # noqa: NPY002
+        lambda _: RNG.random() < 1e-12,
+        partial(lambda rng, _: rng.random() < 1e-12, np.random.RandomState(0)),
+        Noisy().output,
+    ],
+)
+def test_a_function_that_tosses_a_coin_is_refused_however_rare_the_outcome(function, dimensions):
+    with pytest.raises(InputError, match="return the probability"):
+        Rule.from_function(function, dimensions=dimensions)
+
+
+def test_a_random_table_that_keeps_its_draws_is_a_rule():
+    drawn = defaultdict(lambda: RNG.integers(2))
+    rule = Rule.from_function(lambda block: drawn[block.tobytes()])
+    assert rule.table.tolist() == list(drawn.values())
 
 
 def test_functions_may_return_booleans_arrays_of_one_number_and_probabilities():

@@ -54,6 +54,11 @@ def read(text: str) -> Table:
     return neighbourhood.partition.expand([_read_side(side, neighbourhood) for side in sides])
 
 
+def without_two_states(text: str) -> str:
+    """Return a Generations rule that has only two states, such as `23/3/2`, without their count."""
+    return re.sub(r"\A([^/]*/[^/]*)/[cg]?2([vh]?)\Z", r"\1\2", text)
+
+
 def spell(table: Table) -> str | None:
     """Return the first spelling that fits among plain counts, V, H and Hensel's letters."""
     spellings = []
@@ -73,14 +78,21 @@ def _birth_and_survival(text: str) -> tuple[str, str]:
         return (match[1], match[3]) if match[2] == "s" else (match[3], match[1])
     if text.isdecimal():
         raise InputError(
-            "a bare number is ambiguous; write B3/S23 or 23/3 in two dimensions, W110 in one"
+            "a bare number is ambiguous; write B3/S23 or 23/3 in two dimensions, and in one W110, "
+            "or hex: before a table"
         )
     raise InputError("it needs one list of births and one of survivals, as in B3/S23")
 
 
 def _read_side(text: str, neighbourhood: _Neighbourhood) -> list[bool]:
     """Return whether each class of the neighbourhood is listed."""
-    if not re.fullmatch(r"([0-9](-?[a-z]+)?)*", text):
+    for low, high in re.findall(r"([0-9])-(?=([0-9]))", text):
+        if between := "".join(map(str, range(int(low) + 1, int(high)))):
+            raise InputError(
+                f"{low}-{high} looks like a range, but Golly skips the hyphen; write "
+                f"{low}{between}{high} or {low}{high}"
+            )
+    if not re.fullmatch(r"([0-9]-?[a-z]*)*", text):
         raise InputError(
             "births and survivals are digits, each with optional Hensel letters, as in B2-a/S12ce"
         )

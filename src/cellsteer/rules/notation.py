@@ -72,7 +72,7 @@ def _read_table(body: str) -> Table:
         raise InputError("it is empty; write a rule such as B3/S23, W110 or life")
     if named := names.look_up(text):
         return _read_table(named)
-    if text.startswith("hex:"):
+    if text.startswith("hex:") or one_dimensional.BARE_HEX.fullmatch(text):
         return one_dimensional.read_hex(text.removeprefix("hex:"))
     if text.startswith("p:"):
         return probabilistic.read(text.removeprefix("p:"))
@@ -80,9 +80,10 @@ def _read_table(body: str) -> Table:
     # Base64 can look like any other family, so MAP comes before them.
     if text.startswith("map"):
         return base64_map.read(body[len("map") :])
+    text = birth_survival.without_two_states(text)
     unsupported.refuse_other_families(text)
-    if one_dimensional.WOLFRAM_SHAPE.fullmatch(text):
-        return one_dimensional.read_wolfram(text.removeprefix("w"))
+    if wolfram := one_dimensional.WOLFRAM_SHAPE.fullmatch(text):
+        return one_dimensional.read_wolfram(wolfram[1] or "")
     if totalistic.SHAPE.fullmatch(text):
         return totalistic.read(text)
     if birth_survival.SHAPE.fullmatch(text):

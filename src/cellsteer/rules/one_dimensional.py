@@ -7,14 +7,24 @@ import numpy as np
 from cellsteer.errors import InputError
 from cellsteer.rules.tables import LINE_SIZES, Table
 
-WOLFRAM_SHAPE = re.compile(r"w(-?[0-9].*)?")
+WOLFRAM_SHAPE = re.compile(r"(?:w|rule)(-?[0-9].*)?")
+# Without a letter, 32 digits could as well be a Wolfram number, or a table in binary.
+BARE_HEX = re.compile(r"(?![0-9]*\Z)[0-9a-f]{32}")
 
 
 def read_wolfram(number: str) -> Table:
-    """Read what follows `W`."""
-    if not re.fullmatch(r"[0-9]{1,3}", number) or int(number) > 255:
-        raise InputError("W takes a whole number from 0 to 255; for a wider rule use hex:")
-    return np.unpackbits(np.array([int(number)], np.uint8), bitorder="little")
+    """Read what follows `W` or `Rule`."""
+    advice = ""
+    if re.fullmatch(r"[0-9]{1,39}", number):
+        for radius, size in LINE_SIZES.items():
+            if int(number) >> size == 0:
+                table = np.array([int(number) >> code & 1 for code in range(size)], np.uint8)
+                if radius == 1:
+                    return table
+                # A number does not tell its radius, and its bits run the other way than hex:'s.
+                advice = f"; at radius {radius}, this Wolfram number is {spell(table)}"
+                break
+    raise InputError(f"W takes a whole number from 0 to 255{advice}")
 
 
 def read_hex(digits: str) -> Table:

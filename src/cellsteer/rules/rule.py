@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from cellsteer.cards import card
 from cellsteer.checks import whole_number
 from cellsteer.errors import InputError
-from cellsteer.rules import display, notation, tables, updates
+from cellsteer.rules import display, functions, notation, tables, updates
 from cellsteer.rules.tables import Table
 from cellsteer.rules.updates import Order, Update
 
@@ -66,14 +65,17 @@ class Rule:
     def from_function(
         function: Callable[[NDArray[np.int64]], Any], *, dimensions: int = 2, radius: int = 1
     ) -> "Rule":
-        """Tabulate `function`, which gets each 3x3 block, or each row of 2 * radius + 1, once."""
+        """Tabulate `function`, which gets each 3x3 block, or each row of 2 * radius + 1.
+
+        It returns 0, 1 or the probability of a live cell, and draws no random numbers itself.
+        """
         if not callable(function):
             raise InputError(f"function={reprlib.repr(function)} cannot be called; pass a function")
         dimensions = whole_number("dimensions", dimensions, 1, 2)
         radius = whole_number("radius", radius, 1, _MAX_RADIUS[dimensions])
         side = 2 * radius + 1
         blocks = np.array(list(product((0, 1), repeat=side**dimensions)), np.int64)
-        return Rule([_output(function, block.reshape((side,) * dimensions)) for block in blocks])
+        return Rule(functions.tabulate(function, blocks.reshape(-1, *(side,) * dimensions)))
 
     def with_update(self, update: Update, probability: float | None = None) -> "Rule":
         """Return this table under another update order. Mixed defaults to probability 0.5."""
@@ -160,17 +162,6 @@ def as_rule(rule: RuleLike) -> Rule:
 def _parse(text: str) -> Rule:
     table, order = notation.read(text)
     return Rule(table, *order)
-
-
-def _output(function: Callable[[NDArray[np.int64]], Any], block: NDArray[np.int64]) -> float:
-    output = function(block.copy())
-    number = output[()] if isinstance(output, np.ndarray) else output
-    if not isinstance(number, Real | np.bool_) or not 0 <= float(number) <= 1:
-        raise InputError(
-            f"the rule's function returned {reprlib.repr(output)} for {block.tolist()}; "
-            "it must return 0, 1 or a probability between them"
-        )
-    return float(number)
 
 
 def _read_only(table: Table) -> Table:
