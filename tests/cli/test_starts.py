@@ -21,7 +21,7 @@ def files(cellsteer):
     Image.fromarray(np.full((4, 4), 100, np.uint8)).save("grey.png")
 
 
-@pytest.mark.parametrize("subject", ["glider.rle", "life --start glider.rle"])
+@pytest.mark.parametrize("subject", ["glider.rle", "life --start glider.rle", "bo$2bo$3o!"])
 @pytest.mark.parametrize("name", ["end.rle", "end.cells"])
 def test_a_glider_crosses_the_plane(cellsteer, subject, name):
     result = cellsteer.json(f"run {subject} --steps 1000 --out {name}")
@@ -97,3 +97,29 @@ def test_a_team_builds_a_pattern_file(cellsteer):
 )
 def test_mistakes(cellsteer, line, named):
     assert named in cellsteer.refusal(line)
+
+
+@pytest.mark.parametrize("command", ["run", f"steer {IDLE}"])
+@pytest.mark.parametrize("subject", ["xq4_153", "life --start xq4_153"])
+def test_a_catagolue_code_stands_for_a_file(cellsteer, command, subject):
+    cellsteer.text(f"{command} {subject} --steps 4 --out end.rle")
+    assert cs.read_pattern("end.rle").cells.tolist() == [[1, 1, 1], [0, 0, 1], [0, 1, 0]]
+    assert "promises 5 cells" in cellsteer.refusal("run xs5_33")
+
+
+def test_a_file_comes_before_the_code_that_its_name_spells(cellsteer):
+    Path("xs4_33").write_text("3o!")
+    assert cellsteer.json("run xs4_33 --steps 0")["population"] == 3
+
+
+def test_a_team_builds_a_catagolue_code(cellsteer):
+    line = "steer I --controller team --target-pattern xs4_33 --shape 9 --density 0 --steps 20"
+    cellsteer.text(line, "--out", "end.rle")
+    assert cs.read_pattern("end.rle").cells.tolist() == [[1, 1], [1, 1]]
+
+
+def test_a_saved_table_keeps_its_place_on_a_lattice_of_its_shape(cellsteer):
+    cells = np.pad(GLIDER, ((0, 4), (1, 5)))
+    np.savetxt("board.txt", cells)
+    cellsteer.text("run board.txt --shape 7x9 --steps 0 --out same.npy")
+    assert np.array_equal(np.load("same.npy"), cells)

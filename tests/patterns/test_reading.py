@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cellsteer as cs
-from cellsteer.patterns import reading
 
 GLIDER = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
 GLIDERS = {
@@ -18,6 +17,10 @@ GLIDERS = {
     "plaintext": "!Name: $5 glider!\n.O\n..*\nooX\n",
     "life 1.05": "#Life 1.05\n#D text\n#N\n#P -1 -1\n.*\n\n..*\n#P -1 0\n..*\n***\n",
     "life 1.06": "#Life 1.06\n0 -1\n1 0\n-1 1\n0 1\n1 1\n1 1\n",
+    "mcell": "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#D A $5 glider!\n#L .A$..\n#L B$3A\n",
+    "blocks": "#P 0 0\n.*\n..*\n#P 0 2\n***\n",
+    "dblife": "!Glider\n.O\n2.O\n3O\n",
+    "numbers": "# A glider\n0,1,0\n0,0,1\n1,1,1\n",
     "macrocell": "[M2] (golly)\n$$$$$$.......*$\n$$$$$$$*$\n......**$\n*$\n4 1 2 3 4\n",
 }
 DISGUISES = {
@@ -134,9 +137,14 @@ def test_a_macrocell_repeats_its_nodes(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("#C\nx = 3\no!", "line 2: .* no header"),
+        ("#C\nx = 3, y = 1, B36/S23\no!", "line 2: .* no header"),
+        ("x = 3, y = 1 3o!", "no header"),
+        ("x = 3, y = 1, rule = B3/S23 3o!", "cannot read the rule"),
+        ("x = 3, y = 1, rule = B3 S29\n3o!", "cannot be 9"),
+        ("x = 3, y = 1, rule = B3/S23\n", "no runs follow"),
+        ("Glider\nx = 3, y = 1\n3o!", "line 1: text comes before the header"),
         ("x = 99999999999, y = 1\no!", "line 1: the size '99999999999'"),
-        (f"x = {'9' * 5000}, y = 1\no!", "line 1: the size"),
+        (f"x = {'9' * 500}, y = 1\no!", "line 1: the size"),
         ("o$\n\n16777217o!", "line 3: the run '16777217'"),
         (f"o$\r\n1{'0' * 5000}b!", "line 2: the run"),
         ("o$\n12\n", "line 2: the last count"),
@@ -148,9 +156,9 @@ def test_a_macrocell_repeats_its_nodes(read):
         ("x=1,y=1,rule=B3/S23:K30*,20\no!", "Klein bottle"),
         ("x=1,y=1,rule=B3/S23:C30,20\no!", "cross-surface"),
         ("x=1,y=1,rule=B3/S23:S30\no!", "sphere"),
-        ("x=1,y=1,rule=B3/S23:T\no!", "malformed"),
+        ("x=1,y=1,rule=B3/S23:P9+1,9\no!", "malformed"),
         ("x=1,y=1,rule=B3/S23:T999999999\no!", "past the limit"),
-        ("!c\n.O\n.?", "line 3: '\\?'"),
+        ("!c\n.O\n.?", "line 3, '\\?'"),
         ("#Life 1.05\n#P 1\n*", "line 2: .* no position"),
         ("#Life 1.05\n*\n*2", "line 3: .* no row"),
         (f"#Life 1.06\n1 1\n1 {'9' * 19}", "line 3: .* no position"),
@@ -159,7 +167,24 @@ def test_a_macrocell_repeats_its_nodes(read):
         ("[M2]\n*$\n5 1 0 0 0", "line 3: child 1"),
         ("[M2]\n*********$", "line 2: .* tile"),
         (full_square(65), "line 64: level 65"),
-        ("#MCell 4.0\n#GOLLY WireWorld", "MCell.*WireWorld"),
+        ("#MCell 4.0\n#GOLLY WireWorld", "line 2: .*WireWorld.*two states"),
+        ("#MCell 4.0\n#GAME 1D binary\n#RULE R1,W6E", "line 2: MCell's game '1D binary'"),
+        ("#MCell 4.0\n#BOARD wide\n#L A", "line 2: 'wide' is no size"),
+        ("#MCell 4.0\n#L Ab.A", "line 2: 'b' is no state"),
+        ("xs5_33", "promises 5 cells and lists 4"),
+        ("xq4_153y", "cut short"),
+        ("xq4_", "cut short"),
+        ("xp2_1_2", "two states"),
+        ("yl144_1_16_afb5f3db909e60548f086e22ee3353ac", "lists no cells"),
+        ("Hello world!", "is no pattern"),
+        ("STOP!", "is no pattern"),
+        ("It costs $5.", "is no pattern"),
+        ("#C only a comment\n", "is no pattern"),
+        ("!", "is no pattern"),
+        ("#P 0 0\n...", "is no pattern"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR$!", "is no pattern"),
+        ("x = 1, y = 1\no!".encode("utf-16"), "is no pattern.*UTF-16"),
+        ("x = 1, y = 1\no!".encode("utf-16-le"), "is no pattern"),
         (" \n", "empty"),
         (gzip.compress(b"3o!", mtime=0)[:-3], "damaged gzip"),
     ],
@@ -170,16 +195,68 @@ def test_a_mistake_is_named(read, text, message):
         read(text)
 
 
-def test_a_gzip_bomb_is_refused_without_being_kept(read, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 1 << 24)
-    bomb = gzip.compress(b"b" * (1 << 20)) * 17
+def peak_memory(call):
     tracemalloc.start()
     try:
-        with pytest.raises(cs.InputError, match="more than the limit of 16 MiB"):
-            read(bomb)
-        assert tracemalloc.get_traced_memory()[1] < 1 << 22
+        call()
+        return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def test_a_gzip_bomb_is_refused_without_being_kept(read):
+    bomb = gzip.compress(b"b" * (1 << 20)) * 255
+
+    def refuse():
+        with pytest.raises(cs.InputError, match=r"more than the limit.*unpack it first"):
+            read(bomb)
+
+    assert peak_memory(refuse) < 1 << 22
+
+
+@pytest.mark.parametrize("runs", [b"b", b"bo", b"o$"])
+def test_the_memory_for_runs_is_a_few_times_their_text(runs):
+    text = b"x = 0, y = 0\n" + runs * (2**22 // len(runs))
+    assert peak_memory(lambda: cs.Pattern.parse(text)) < 7 * len(text)
+
+
+def test_one_row_may_span_many_batches(read):
+    body = "o$" + "12b3oxb" * 30_000 + "$bo"
+    assert live_cells(read(body)) == decoded(body.replace("x", "o"))
+
+
+@pytest.mark.parametrize(
+    ("code", "population", "period", "moves"),
+    [
+        ("xs4_33", 4, 1, False),
+        ("xs31_0ca178b96z69d1d96", 31, 1, False),
+        ("xp2_7", 3, 2, False),
+        ("xp15_4r4z4r4", 12, 15, False),
+        ("xp30_w33z8kqrqk8zzzx33", 24, 30, False),
+        ("xp2_7y07yz7", 9, 2, False),
+        ("XQ4_153", 5, 4, True),
+        ("xq4_27deee6", 18, 4, True),
+    ],
+)
+def test_a_catagolue_code_has_the_period_that_it_names(code, population, period, moves):
+    pattern = cs.Pattern.parse(code)
+    frames = cs.history("life", pattern.centred(80), period)
+    first, last = (cs.Pattern.from_cells(frames[step]) for step in (0, period))
+    assert pattern.population == population
+    assert np.array_equal(first.cells, last.cells)
+    assert (first.box != last.box) == moves
+
+
+def test_a_catagolue_code_has_its_orientation_its_blanks_and_any_rule():
+    assert cs.Pattern.parse("xq4_153").cells.tolist() == [[1, 1, 1], [0, 0, 1], [0, 1, 0]]
+    pattern = cs.Pattern.parse("xp2_1w1x1yz1zzg/b36s23")
+    assert live_cells(pattern) == {(0, 0), (0, 3), (0, 7), (0, 47), (14, 0)}
+    assert str(pattern.rule) == "B36/S23"
+
+
+def test_only_text_is_parsed():
+    with pytest.raises(cs.InputError, match="from_cells"):
+        cs.Pattern.parse([[0, 1]])
 
 
 @given(st.sampled_from(list(GLIDERS.values())), st.integers(0, 90), st.binary(max_size=3))

@@ -1,9 +1,7 @@
 """The Simulate page: any rule, on a lattice or as a space-time diagram."""
 
 import asyncio
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -156,7 +154,9 @@ class Simulate(Page):
         if self._upload.value:
             name = self._upload.value["name"]
             try:
-                pattern = await asyncio.to_thread(_read, name, self._upload.content())
+                pattern = await asyncio.to_thread(
+                    cs.Pattern.parse, self._upload.content(), name=name
+                )
             except cs.InputError as error:
                 self.fill({"file": {}})
                 self.fields["file"].say(str(error))
@@ -169,13 +169,3 @@ class Simulate(Page):
 
 def _density(cells: Cells) -> float:
     return int(np.count_nonzero(cells)) / cells.size
-
-
-def _read(name: str, content: bytes) -> cs.Pattern:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "upload")  # The name is the browser's, so it is never a path.
-        path.write_bytes(content)
-        try:
-            return cs.read_pattern(path)
-        except cs.InputError as error:
-            raise cs.InputError(str(error).replace(str(path), name)) from error

@@ -2,6 +2,7 @@
 
 import os
 import re
+import reprlib
 from collections.abc import Sequence
 from pathlib import Path
 from tokenize import TokenError
@@ -17,11 +18,13 @@ from cellsteer.engines.job import Boundary
 from cellsteer.errors import InputError
 from cellsteer.evolution.images.pictures import WHITE, Picture
 from cellsteer.limits import MAX_REPLICAS, require_cells
+from cellsteer.patterns import catagolue
 
 Source: TypeAlias = cs.Pattern | Cells | str | None  # Text is a file's name, or "single".
 
 _DEFAULT_DENSITY = 0.5
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]+\Z", re.IGNORECASE)  # No rule ends so.
+_RUNS = re.compile(r"[0-9bo$]+!")
 _ARRAYS = ("npy", "png")
 _OTHER_IMAGES = ("bmp", "gif", "jpeg", "jpg", "tif", "tiff", "webp")
 _CLEARANCE = 2  # Around a large pattern, so that it does not start in touch with itself.
@@ -38,7 +41,7 @@ def read_subject(text: str, start: str | None, outputs: Sequence[Path]) -> tuple
     try:
         rule = cs.Rule.parse(text)
     except InputError:
-        if not (os.path.exists(text) or _EXTENSION.search(text)):  # noqa: PTH110  Never raises.
+        if not (_exists(text) or _EXTENSION.search(text) or _spells_pattern(text)):
             raise
     else:
         if start not in (None, "single") and format_of(Path(start)) != "npy":
@@ -48,7 +51,7 @@ def read_subject(text: str, start: str | None, outputs: Sequence[Path]) -> tuple
         raise InputError(f"{text} holds no rule; name one, as in: life --start {text}")
     if start is not None:
         raise InputError(f"{text} is a start already; leave out --start, or give a rule instead")
-    pattern = cs.read_pattern(text)
+    pattern = _read_pattern(text)
     keep("pattern", Path(text), outputs)
     return pattern.rule, pattern
 
@@ -98,7 +101,8 @@ def read_target(path: Path) -> Cells:
     """Return the picture in a file of any kind that a start may be."""
     if _holds_array(str(path)):
         return _read_lattices(str(path), dimensions=2)
-    return cs.read_pattern(path).cells
+    pattern = _read_pattern(str(path))
+    return pattern.drawing.framed(pattern.canvas or pattern.box)
 
 
 def keep(name: str, source: Path, outputs: Sequence[Path]) -> None:
@@ -109,8 +113,24 @@ def keep(name: str, source: Path, outputs: Sequence[Path]) -> None:
 def _opened(start: Source, rule: cs.Rule) -> Source:
     """Read `start` if it names a pattern file. The given rule replaces the file's."""
     if isinstance(start, str) and start != "single" and not _holds_array(start):
-        return cs.read_pattern(start).with_rule(rule)
+        return _read_pattern(start).with_rule(rule)
     return start
+
+
+def _read_pattern(text: str) -> cs.Pattern:
+    """Read the file of this name or, if there is none, the pattern that the text spells."""
+    if _spells_pattern(text) and not _exists(text):
+        return cs.Pattern.parse(text, name=reprlib.repr(text))
+    return cs.read_pattern(text)
+
+
+def _spells_pattern(text: str) -> bool:
+    is_code = catagolue.CODE.fullmatch(os.fsencode(text)) and not _EXTENSION.search(text)
+    return bool(is_code or _RUNS.fullmatch(text))
+
+
+def _exists(text: str) -> bool:
+    return os.path.exists(text)  # noqa: PTH110  Never raises, even of a name that is too long.
 
 
 def _holds_array(path: str) -> bool:

@@ -68,6 +68,13 @@ class Runs(NamedTuple):
         right = int((self.columns + self.lengths).max())
         return Box(top, left, int(self.rows.max()) + 1 - top, right - left)
 
+    def packed(self) -> tuple[Box, "Runs"]:
+        """Return the box, and the runs from its corner in the narrowest integers that serve."""
+        box = self.box()
+        down, across = np.min_scalar_type(box.height), np.min_scalar_type(box.width)
+        rows, columns = (self.rows - box.top).astype(down), (self.columns - box.left).astype(across)
+        return box, Runs(rows, columns, self.lengths.astype(across))
+
 
 class Drawing(NamedTuple):
     box: Box
@@ -75,10 +82,11 @@ class Drawing(NamedTuple):
     paint: Callable[[], Cells]  # Makes a new array of the box's shape.
 
     @classmethod
-    def of_runs(cls, batches: Sequence[Runs]) -> "Drawing":
-        box = Box.around(runs.box() for runs in batches)
-        population = sum(int(runs.lengths.sum()) for runs in batches)
-        return cls(box, population, partial(_paint_runs, batches, box))
+    def of_runs(cls, batches: Iterable[Runs]) -> "Drawing":
+        packed = [runs.packed() for runs in batches]
+        box = Box.around(own for own, _ in packed)
+        population = sum(int(runs.lengths.sum()) for _, runs in packed)
+        return cls(box, population, partial(_paint_runs, packed, box))
 
     @classmethod
     def of_points(cls, rows: Integers, columns: Integers) -> "Drawing":
@@ -118,12 +126,13 @@ class Drawing(NamedTuple):
         return cells
 
 
-def _paint_runs(batches: Sequence[Runs], box: Box) -> Cells:
+def _paint_runs(batches: Sequence[tuple[Box, Runs]], box: Box) -> Cells:
     """Mark where the state changes, in reading order; a cell is the parity of the marks so far."""
     changes = np.zeros(box.height * box.width + 1, np.uint8)
-    for rows, columns, lengths in batches:
-        starts = (rows - box.top) * box.width + (columns - box.left)
-        changes[starts] ^= 1
-        changes[starts + lengths] ^= 1
+    for own, (rows, columns, lengths) in batches:
+        part = changes[(own.top - box.top) * box.width + own.left - box.left :]
+        places = np.multiply(rows, box.width, dtype=np.int64)
+        part[np.add(places, columns, out=places, dtype=np.int64)] ^= 1
+        part[np.add(places, lengths, out=places, dtype=np.int64)] ^= 1
     np.bitwise_xor.accumulate(changes, out=changes)
     return changes[:-1].reshape(box.height, box.width)

@@ -1,43 +1,41 @@
 """Life 1.05, which has blocks of plain text, and Life 1.06, which lists coordinates."""
 
 import re
+from array import array
 
 import numpy as np
 
 from cellsteer.patterns.drawings import Drawing
-from cellsteer.patterns.plaintext import live_points
 from cellsteer.patterns.sources import INTEGER, Contents, Source, default_rule, quote
 
-_PAIR = re.compile(rb"%b\s+%b" % (INTEGER, INTEGER))
+BLOCK_START = re.compile(rb"(?m)^[ \t]*#P[ \t]*(?:[-+]?[0-9].*)?$")
+
+_PAIR = re.compile(rb"%b(?:\s*,\s*|\s+)%b" % (INTEGER, INTEGER))
 _ROW = re.compile(rb"[.*Oo]+")
 
 
-def read_blocks(source: Source) -> Contents:
-    setting = default_rule()
-    blocks: list[tuple[int, int, list[bytes]]] = [(0, 0, [])]
+def read(source: Source) -> Contents:
+    """Read either version, or a mixture, as Golly does."""
+    setting, left, row = default_rule(), 0, 0
+    points = array("q")  # Of x and y, by turns.
     for place, line in source.lines():
-        if line.startswith(b"#P"):
-            blocks.append((*_pair(source, place, line[2:].strip() or b"0 0"), []))
-        elif line.startswith(b"#R"):
-            setting = source.rule(place, line[2:])
-        elif line == b"#N":
-            setting = default_rule()
+        if line.startswith(b"#"):
+            if BLOCK_START.match(line):
+                left, row = _pair(source, place, line[2:].strip() or b"0 0")
+            elif named := source.rule_comment(place, line):
+                setting = named
+            elif line == b"#N":
+                setting = default_rule()
         elif _ROW.fullmatch(line):
-            blocks[-1][2].append(line)
-        elif not line.startswith(b"#"):
+            for column, symbol in enumerate(line, left):
+                if symbol != ord("."):
+                    points.extend((column, row))
+            row += 1
+        elif line[0] in b"+-0123456789":
+            points.extend(_pair(source, place, line))
+        else:
             raise source.mistake(place, f"{quote(line)} is no row; use . for dead and * for live")
-    points = [np.add(live_points(b"\n".join(rows)), [[y], [x]]) for x, y, rows in blocks]
-    return Contents(Drawing.of_points(*np.hstack(points)), *setting)
-
-
-def read_points(source: Source) -> Contents:
-    setting, points = default_rule(), []
-    for place, line in source.lines():
-        if line.startswith(b"#R "):
-            setting = source.rule(place, line[2:])
-        elif not line.startswith(b"#"):
-            points.append(_pair(source, place, line))
-    columns, rows = np.array(points, np.int64).reshape(-1, 2).T
+    columns, rows = np.frombuffer(points, np.int64).reshape(-1, 2).T
     return Contents(Drawing.of_points(rows, columns), *setting)
 
 

@@ -31,15 +31,18 @@ class _Node(NamedTuple):
 def read(source: Source) -> Contents:
     setting, generation = default_rule(), 0
     nodes = [_Node(_LEAF_LEVEL, Box(0, 0, 0, 0), 0)]  # Number 0 is empty, at any level.
+    known: dict[bytes, _Node] = {}  # A node takes far more memory than its line, if that repeats.
     for place, line in source.lines():
-        if line.startswith(b"#R"):
-            setting = source.rule(place, line[2:])
+        if line in known:
+            nodes.append(known[line])
+        elif named := source.rule_comment(place, line):
+            setting = named
         elif found := _GENERATION.match(line):
             generation = int(found[1])
         elif _LEAF.fullmatch(line):
-            nodes.append(_leaf(line))
+            nodes.append(known.setdefault(line, _leaf(line)))
         elif _BRANCH.fullmatch(line):
-            nodes.append(_branch(source, place, line, nodes))
+            nodes.append(known.setdefault(line, _branch(source, place, line, nodes)))
         elif not line.startswith((b"#", b"[M2]")):
             raise source.mistake(
                 place,

@@ -1,5 +1,6 @@
 """The pattern as an immutable value."""
 
+import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,9 +13,9 @@ from cellsteer.checks import Cells, binary_cells, one_of, whole_number
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import BOUNDARIES, Boundary
 from cellsteer.errors import InputError
-from cellsteer.files import PathLike, as_path, replacing
+from cellsteer.files import PathLike, as_path, read_bytes, replacing
 from cellsteer.limits import MAX_SIDE, MAX_STEPS
-from cellsteer.patterns import lattices, plaintext, rle
+from cellsteer.patterns import lattices, plaintext, reading, rle
 from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.surfaces import PLANE, Surface
 from cellsteer.rules import Rule, RuleLike, as_rule
@@ -42,9 +43,10 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Pattern(Displayed):
-    """Live cells, with their rule and surface. `read_pattern` or `Pattern.from_cells` makes one.
+    """Live cells, with their rule and surface.
 
-    Under a one-dimensional rule the rows are a history, and a run continues the last.
+    `read_pattern`, `Pattern.parse` or `Pattern.from_cells` makes one. Under a one-dimensional rule
+    the rows are a history, and a run continues the last.
     """
 
     _shown = ("rule", "population", "box.height", "box.width", "surface.kind")
@@ -52,6 +54,22 @@ class Pattern(Displayed):
     drawing: Drawing = field(repr=False)
     rule: Rule
     surface: Surface
+    canvas: Box | None = field(default=None, repr=False)  # Of a board that has all its dead cells.
+
+    @staticmethod
+    def parse(text: str | bytes, *, name: str = "the text") -> "Pattern":
+        """Read RLE, a board, Life 1.05 or 1.06, MCell, macrocell, or a code such as `xq4_153`.
+
+        Errors call the text `name`.
+        """
+        if not isinstance(text, str | bytes):
+            raise InputError(
+                f"text={reprlib.repr(text)} is not a pattern's text, such as 'bo$2bo$3o!'; for a "
+                "file use read_pattern, and for an array Pattern.from_cells"
+            )
+        content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+        found = reading.read(name, content)
+        return Pattern(found.drawing, found.rule, found.surface, found.canvas)
 
     @staticmethod
     def from_cells(
@@ -103,7 +121,7 @@ class Pattern(Displayed):
     def centred(self, shape: int | tuple[int, ...]) -> Cells:
         """Return a lattice of this shape with the pattern in its middle.
 
-        Along an axis where the shape is that of the pattern's grid, it keeps its own place.
+        Along an axis where the shape is that of its grid or its board, it keeps its own place.
         """
         sides = shape if isinstance(shape, tuple | list) else (shape,) * self.rule.dimensions
         sides = tuple(whole_number("shape", side, 1, MAX_SIDE) for side in sides)
@@ -113,10 +131,11 @@ class Pattern(Displayed):
         if len(sides) != len(needed) or np.less(sides, needed).any():
             raise InputError(f"shape={sides} cannot hold the pattern; give at least {needed}")
         height, width = (1, *sides)[-2:]
-        grid = self.surface.frame(box)
-        keeps_rows = height == self.surface.height and self.rule.dimensions == 2
+        own = self._start_canvas() or self.surface
+        grid = own if isinstance(own, Box) else own.frame(box)
+        keeps_rows = height == own.height and self.rule.dimensions == 2
         top = grid.top if keeps_rows else box.top + box.height // 2 - height // 2
-        left = grid.left if width == self.surface.width else box.left + box.width // 2 - width // 2
+        left = grid.left if width == own.width else box.left + box.width // 2 - width // 2
         return drawing.framed(Box(top, left, height, width)).reshape(sides)
 
     def lay_out(self, steps: int, run: Callable[..., Cells]) -> Layout:
@@ -142,7 +161,7 @@ class Pattern(Displayed):
         """Write RLE or plaintext, as the name ends in `.rle` or `.cells`."""
         spell = FORMATS[require_savable(self.rule, path)]
         drawing = self.drawing
-        if golly_inverts(self.rule, generation=0):
+        if reading.golly_inverts(self.rule, generation=0):
             if not self.surface.bounded:
                 raise InputError(
                     f"cannot write {path}: under {self.rule}, a file's cells stand for dead ones "
@@ -166,13 +185,21 @@ class Pattern(Displayed):
         """Return what a run starts from: everything, or in one dimension the last row, as row 0."""
         if self.rule.dimensions == 2:
             return self.drawing
-        return Drawing.of_cells(self.cells[-1:], 0, self.box.left)
+        if self.canvas is None:
+            return Drawing.of_cells(self.cells[-1:], 0, self.box.left)
+        cells = self.drawing.framed(self.canvas)
+        return Drawing.of_cells(cells.T if self.canvas.width == 1 else cells[-1:], 0, 0)
+
+    def _start_canvas(self) -> Box | None:
+        """A single column is a ring, as `numpy.savetxt` writes one."""
+        if self.canvas and self.canvas.width == 1 and self.rule.dimensions == 1:
+            return Box(0, 0, 1, self.canvas.height)
+        return self.canvas
 
 
-def golly_inverts(rule: Rule, generation: int) -> bool:
-    """Whether a file holds the cells inverted, which is how Golly keeps its background dead."""
-    has_b0 = rule.dimensions == 2 and not rule.random and rule.table[0] == 1
-    return bool(has_b0 and (rule.table[-1] == 1 or generation % 2 == 1))
+def read_pattern(path: PathLike) -> Pattern:
+    """Read a file in any format that `Pattern.parse` takes, gzipped or not."""
+    return Pattern.parse(read_bytes(path), name=str(path))
 
 
 def require_savable(rule: Rule, path: PathLike) -> str:

@@ -1,40 +1,61 @@
-"""Plaintext: a character a cell, with comments after `!`."""
+"""Plaintext: a board, with comments after `!` or `#`."""
 
 import re
 
-import numpy as np
+from cellsteer.checks import Cells
+from cellsteer.patterns import boards
+from cellsteer.patterns.drawings import Box
+from cellsteer.patterns.sources import INTEGER, Contents, Source, default_rule
 
-from cellsteer.checks import Cells, Integers
-from cellsteer.patterns.drawings import Box, Drawing
-from cellsteer.patterns.sources import INTEGER, Contents, Source, default_rule, quote
-
-_COMMENT = re.compile(rb"(?m)^[ \t]*[!#].*\n?")
-_STRAY = re.compile(rb"(?m)^(?![ \t]*[!#])[.Oo*X \t]*+(.)")
-_IS_LIVE = bytes(byte in b"Oo*X" for byte in range(256))
 # The format has no field for a rule, so ours goes in a comment, with a version.
-_SETTING = re.compile(rb"(?m)^[ \t]*!cellsteer 1: Pos=%b,%b rule=(.*)" % (INTEGER, INTEGER))
+SETTING = re.compile(rb"(?m)^[ \t]*!cellsteer 1: Pos=%b,%b rule=(.*)" % (INTEGER, INTEGER))
+
+_RULE = re.compile(rb"(?im)^[ \t]*(?:[!#] *rule *[:=]|#r *(?=[bs]?[0-9]*/))(.+)")
+# What a spreadsheet shows for a formula that failed. At the start of a row it looks like a comment.
+_FAILED = re.compile(r"(?m)^(#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!))(?:[,;\t]|$)")
+_INVISIBLE = "\N{VARIATION SELECTOR-15}\N{VARIATION SELECTOR-16}"
+_WIDE_SPACES = "\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"
 
 
 def read(source: Source) -> Contents:
-    if stray := _STRAY.search(source.text):
-        raise source.mistake(
-            stray.start(1),
-            f"{quote(stray[1])} is neither . nor O; give a pattern as RLE, plaintext, "
-            "Life 1.05, Life 1.06 or macrocell",
-        )
-    drawing = Drawing.of_points(*live_points(_COMMENT.sub(b"", source.text)))
-    if setting := _SETTING.search(source.text):
+    text = source.text.decode(errors="surrogateescape")
+    if not text.isascii():
+        text = text.translate(str.maketrans(_WIDE_SPACES, " " * len(_WIDE_SPACES), _INVISIBLE))
+    if failed := _FAILED.search(text):
+        line = text.count("\n", 0, failed.start())
+        raise source.mistake_on(line, f"{failed[1]} is no cell; mend the spreadsheet's formula")
+    drawing, canvas = boards.read(source, _without_comments(source, text.split("\n")))
+    if setting := SETTING.search(source.text):
         drawing = drawing.moved(int(setting[2]), int(setting[1]))
         return Contents(drawing, *source.rule(setting.start(), setting[3]))
-    return Contents(drawing, *default_rule())
+    named = _RULE.search(source.text)
+    rule = source.rule(named.start(), named[1]) if named else default_rule()
+    return Contents(drawing, *rule, canvas=canvas)
 
 
-def live_points(picture: bytes) -> tuple[Integers, Integers]:
-    """Return the rows and columns of the live cells in lines of text."""
-    places = np.flatnonzero(np.frombuffer(picture.translate(_IS_LIVE), np.bool_))
-    line_ends = np.flatnonzero(np.frombuffer(picture, np.uint8) == ord("\n"))
-    rows = np.searchsorted(line_ends, places)
-    return rows, places - np.append(0, line_ends + 1)[rows]
+def _without_comments(source: Source, lines: list[str]) -> boards.Rows:
+    """Tell comments from rows, which start alike where `#` or `!` is the live symbol."""
+    starts = [line.lstrip()[:1] for line in lines]
+    plain = (line for line, start in zip(lines, starts, strict=True) if start not in ("#", "!"))
+    drawn = boards.symbols_in(plain) - boards.SEPARATORS
+    live = "#" if "#" in drawn or len(drawn) < 2 else None
+    if "!" in drawn or (drawn and drawn <= boards.DEAD and "#" not in starts):
+        live = "!"
+    known = drawn | boards.SEPARATORS | boards.DEAD | {live}
+    numbers, notes = [], []
+    for number, (line, start) in enumerate(zip(lines, starts, strict=True)):
+        if start not in ("#", "!") or (start == live and len(set(line) - known) < 2):
+            numbers.append(number)
+        elif start == live:
+            notes.append(number)
+    if notes and any(starts[number] == live for number in numbers):
+        first = next(number for number in numbers if starts[number])
+        if notes[-1] > first or lines[first].strip() == live:
+            raise source.mistake_on(
+                max(first, notes[-1]),
+                f"{live} both starts comments and draws cells here; remove the comments",
+            )
+    return boards.Rows([lines[number].rstrip(" ") for number in numbers], numbers)
 
 
 def spell(cells: Cells, box: Box, rule: str) -> bytes:

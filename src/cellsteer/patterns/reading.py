@@ -1,4 +1,4 @@
-"""Read a pattern file, whose content tells its format."""
+"""Read the content of a pattern file, which tells its format."""
 
 import codecs
 import gzip
@@ -8,69 +8,124 @@ import zlib
 from collections.abc import Callable
 
 from cellsteer.errors import InputError
-from cellsteer.files import PathLike, read_bytes
 from cellsteer.limits import MAX_FILE_BYTES, require_memory
-from cellsteer.patterns import life, macrocell, plaintext, rle
+from cellsteer.patterns import catagolue, life, macrocell, mcell, plaintext, rle
 from cellsteer.patterns.drawings import Drawing
-from cellsteer.patterns.pattern import Pattern, golly_inverts
-from cellsteer.patterns.sources import MULTI_STATE, Contents, Source, quote
+from cellsteer.patterns.sources import FORMATS, Contents, Source
 from cellsteer.rules import Rule
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_WORKING_BYTES = 64  # For each byte of text, in a file that is all live cells.
+# A small file may not stand for a huge job. Golly's own patterns all pack less than this.
+_MOST_PACKING = 50
+_ALWAYS_UNPACKED = 2**23
+_WORKING_BYTES = 64  # For each byte of text, in the most wasteful format.
+_SNIFFED = 1024  # Bytes in which a file that is not text shows it.
+
+_LIFE_HEADER = re.compile(rb"#Life\s*1\.0[0-9]", re.IGNORECASE)
+_COMMENTS = re.compile(rb"(?m)^[ \t]*[#!].*\n?")
+_RUNS = re.compile(rb"\s*[0-9bo$.A-Xp-y \t]+(?:[!\n]|\Z)")
+_COUNT = rb"(?:[2-9]|[1-9]0|[02-9]1)"  # A board drawn with 1 or with 0 has none of these.
 
 
-def read_pattern(path: PathLike) -> Pattern:
-    """Read RLE, plaintext, Life 1.05, Life 1.06 or two-state macrocell, gzipped or not."""
-    content = read_bytes(path)
+def read(name: str, content: bytes) -> Contents:
     if content.startswith(_GZIP_MAGIC):
-        content = _unzipped(path, content)
-    require_memory(len(content) * _WORKING_BYTES, f"reading {path}", "use a smaller pattern")
-    text = content.removeprefix(codecs.BOM_UTF8)
+        content = _unzipped(name, content)
+    require_memory(len(content) * _WORKING_BYTES, f"reading {name}", "use a smaller pattern")
+    _require_text(name, content)
+    text = content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")  # DOS ends files so.
     if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    source = Source(str(path), text)
-    return _as_golly_loads(_reader(source)(source))
+        # Python's csv module doubles the CR on Windows.
+        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    source = Source(name, text)
+    contents = _reader(source)(source)
+    if not (contents.drawing.population or _has_header(source)):
+        raise InputError(
+            f"{name} is no pattern: it has no live cell and no header; give a board with a live "
+            f"cell, or {FORMATS}"
+        )
+    return _as_golly_loads(contents)
 
 
-def _unzipped(path: PathLike, content: bytes) -> bytes:
+def golly_inverts(rule: Rule, generation: int) -> bool:
+    """Whether a file holds the cells inverted, which is how Golly keeps its background dead."""
+    has_b0 = rule.dimensions == 2 and not rule.random and rule.table[0] == 1
+    return bool(has_b0 and (rule.table[-1] == 1 or generation % 2 == 1))
+
+
+def _unzipped(name: str, content: bytes) -> bytes:
+    limit = min(max(_MOST_PACKING * len(content), _ALWAYS_UNPACKED), MAX_FILE_BYTES)
     try:
         with gzip.open(io.BytesIO(content)) as file:
-            file.seek(MAX_FILE_BYTES)  # Seeking keeps nothing of what it unpacks.
+            file.seek(limit)  # Seeking keeps nothing of what it unpacks.
             too_large = bool(file.read(1))
         if not too_large:
             return gzip.decompress(content)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{path} is a damaged gzip file ({error}); fetch it again") from error
+        raise InputError(f"{name} is a damaged gzip file ({error}); fetch it again") from error
+    unpack = "" if limit == MAX_FILE_BYTES else ", and unpack it first"
     raise InputError(
-        f"{path} unpacks to more than the limit of {MAX_FILE_BYTES >> 20} MiB; "
-        "check that it is the right file"
+        f"{name} unpacks to more than the limit of {limit >> 20} MiB for a file of its size; "
+        f"check that it is the right file{unpack}"
     )
 
 
+def _require_text(name: str, content: bytes) -> None:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(f"{name} is no pattern file, being UTF-16 text; save it as UTF-8")
+    if b"\0" in content[:_SNIFFED]:
+        raise InputError(
+            f"{name} is no pattern: it is not text in ASCII or UTF-8; give a board as text, "
+            f"or {FORMATS}"
+        )
+
+
 def _reader(source: Source) -> Callable[[Source], Contents]:
-    place, first = next(source.lines(), (0, b""))
+    _, first = next(source.lines(), (0, b""))
     if not first:
-        raise InputError(f"{source.name} is empty; give a file with a pattern")
+        raise InputError(f"{source.name} is empty; give a pattern")
     if first.startswith(b"[M2]"):
         return macrocell.read
-    if version := re.match(rb"#Life\s*1\.0([56])", first, re.IGNORECASE):
-        return life.read_blocks if version[1] == b"5" else life.read_points
+    if _LIFE_HEADER.match(first):
+        return life.read
     if first.startswith(b"#MCell"):
-        rule = re.search(rb"#GOLLY +(.*)", source.text)
-        named = f", with the rule {quote(rule[1])}" if rule else ""
-        raise source.mistake(place, f"this is MCell's multi-state format{named}; {MULTI_STATE}")
-    for _, line in source.lines():
-        if not line.startswith((b"#", b"!")) and (
-            rle.HEADER_START.match(line) or b"$" in line or b"!" in line
-        ):
-            return rle.read
-    return plaintext.read
+        return mcell.read
+    if catagolue.CODE.fullmatch(source.text):
+        return catagolue.read
+    if rle.HEADER_START.search(source.text):
+        return rle.read
+    body = _COMMENTS.sub(b"", source.text)
+    if _is_bare_rle(body):
+        return rle.read
+    if first.startswith(b"!") and b"O" in body and re.search(_COUNT + rb"[.O]", body):
+        return rle.read_dblife
+    return life.read if life.BLOCK_START.search(source.text) else plaintext.read
 
 
-def _as_golly_loads(contents: Contents) -> Pattern:
+def _is_bare_rle(body: bytes) -> bool:
+    """Whether text with no header is runs, and not a board that is drawn with RLE's symbols."""
+    runs, end, _ = body.partition(b"!")
+    if not (_RUNS.match(body) and re.search(rb"[oA]|[0-9][B-Xp-y]", runs)):
+        return False
+    if re.search(_COUNT + rb"[bo]", runs):
+        return True
+    if b"$" not in runs:
+        return bool(end) and re.fullmatch(rb"[0-9bo.A\s]*", runs) is not None
+    # In a board of dots, Golly takes $ for ten dead cells.
+    return bool(end or re.search(rb"[0-9bA]", runs) or re.fullmatch(rb"\s*[o$]+\s*", runs))
+
+
+def _has_header(source: Source) -> bool:
+    text = source.text
+    return bool(
+        text.lstrip().startswith((b"[M2]", b"#MCell"))
+        or catagolue.CODE.fullmatch(text)
+        or any(each.search(text) for each in (_LIFE_HEADER, rle.HEADER_START, plaintext.SETTING))
+    )
+
+
+def _as_golly_loads(contents: Contents) -> Contents:
     """Cut off what lies outside the grid, and undo the inversion that Golly shows under B0."""
-    drawing, rule, surface, generation = contents
+    drawing, rule, surface, generation, _ = contents
     frame = surface.frame(drawing.box)
     if drawing.population and (inside := drawing.box.overlap(frame)) != drawing.box:
         drawing = Drawing.of_cells(drawing.framed(inside), inside.top, inside.left)
@@ -79,4 +134,4 @@ def _as_golly_loads(contents: Contents) -> Pattern:
             drawing = drawing.inverted(frame)
         else:  # The true cells are infinitely many, so the rule's two states swap instead.
             rule = Rule.from_table(1 - rule.table[::-1])
-    return Pattern(drawing, rule, surface)
+    return contents._replace(drawing=drawing, rule=rule)

@@ -12,36 +12,48 @@ from cellsteer.patterns.drawings import Box, Drawing, Runs
 from cellsteer.patterns.sources import INTEGER, MULTI_STATE, Contents, Source, default_rule, quote
 from cellsteer.patterns.surfaces import Surface
 
-HEADER_START = re.compile(rb"[xX][ \t]*=")
+HEADER_START = re.compile(rb"(?m)^[ \t]*[xX][ \t]*=[ \t]*[-+]?[0-9]")
+_FIELD = rb"[\s,;]++(?!rule)[a-z]\w*+\s*=\s*[\w.+-]*+"  # Other programs add their own.
 _HEADER = re.compile(
-    rb"x\s*=\s*([0-9]+)[\s,]*y\s*=\s*([0-9]+)[\s,]*(?:rule\s*=\s*(.*))?", re.IGNORECASE
+    rb"x\s*=\s*([-+]?[0-9]+)(?:[\s,;]*y\s*=\s*([-+]?[0-9]+))?(?:%b)*+[\s,;]*+"
+    rb"(?:rule[\s=:]*+(.*?)(?:[\s,;]+[a-z]\w*\s*=[^$!]*)?)?" % _FIELD,
+    re.IGNORECASE,
 )
 _POSITION = re.compile(rb"#CXRLE.*Pos\s*=\s*%b\s*,\s*%b\b" % (INTEGER, INTEGER))
 _OLD_POSITION = re.compile(rb"#[PR]\s+%b\s+%b$" % (INTEGER, INTEGER))
 _GENERATION = re.compile(rb"#CXRLE.*Gen\s*=\s*[0-9]*([0-9])")  # Only its parity matters.
-_COMMENT = re.compile(rb"(?m)^[ \t]*#.*")
+_COMMENT_OR_END = re.compile(rb"(?m)^[ \t]*#.*|!")
+_DBLIFE_COMMENT = re.compile(rb"(?m)^[ \t]*[!#].*")
+_WHOLE_TAG = re.compile(rb"[bo$.A]|[p-y](?![A-X])")
 _HIGHER_STATE = re.compile(rb"[p-y][A-X]|[B-NP-X]")
 _NUMBER = re.compile(rb"[0-9][0-9\s]*")
 _FULL_LINE = re.compile(rb".{0,69}[bo$!]")
 
 _BLANKS = b" \t\n\v\f"
-_DEAD, _LIVE, _ROW_END, _STRAY = 10, 11, 12, 13  # A digit's code is its value.
+# A digit's code is its value. A prefix is live too, unless a capital follows it.
+_DEAD, _ROW_END, _LIVE, _PREFIX, _STRAY = range(10, 15)
 _KNOWN = dict(
-    zip(b"0123456789b.oAxy$", [*range(10), _DEAD, _DEAD, *[_LIVE] * 4, _ROW_END], strict=True)
+    zip(
+        b"0123456789b.$oApqrstuvwxy",
+        [*range(10), _DEAD, _DEAD, _ROW_END, _LIVE, _LIVE, *[_PREFIX] * 10],
+        strict=True,
+    )
 )
 _CODES = bytes(_KNOWN.get(byte, _STRAY) for byte in range(256))
 _MOST_DIGITS = len(str(MAX_PATTERN_SIDE))
+_LONGEST_HEADER = 1000
 _BATCH_BYTES = 1 << 16  # So that a batch's working arrays stay in the cache.
 
 
 def read(source: Source) -> Contents:
     rule, surface = default_rule()
-    corner, declared, generation, start = None, (0, 0), 0, len(source.text)
+    corner, hint, declared, generation, start = None, None, None, 0, len(source.text)
+    leading = True  # Golly heeds #CXRLE only at the top of the file.
     for place, line in source.lines():
+        leading = leading and line.startswith(b"#CXRLE")
         if found := _POSITION.match(line) or _OLD_POSITION.match(line):
-            corner = int(found[2]), int(found[1])
-        elif line.startswith((b"#r ", b"#R ")):
-            rule, surface = source.rule(place, line[2:])
+            hint = int(found[2]), int(found[1])
+            corner = hint if leading else corner
         elif HEADER_START.match(line):
             declared, named = _read_header(source, place, line)
             if named:
@@ -49,47 +61,81 @@ def read(source: Source) -> Contents:
         elif not line.startswith(b"#"):
             start = place
             break
-        if found := _GENERATION.match(line):
+        else:
+            rule, surface = source.rule_comment(place, line) or (rule, surface)
+        if leading and (found := _GENERATION.match(line)):
             generation = int(found[1])
-    drawing = Drawing.of_runs(list(_read_body(source, start)))
-    corner = corner or _default_corner(surface, *declared)
-    return Contents(drawing.moved(*corner), rule, surface, generation)
+    if declared is None and HEADER_START.search(source.text, start, _end(source.text, start)):
+        raise source.mistake(start, "text comes before the header; start the line with #C")
+    if start == len(source.text) and declared and all(declared):
+        raise source.mistake(start, "no runs follow the header; check that the file is whole")
+    if source.text.find(b"#", start) >= 0:
+        blanked = bytearray(source.text)  # Blanking keeps every place where it is.
+        for found in _COMMENT_OR_END.finditer(source.text, start):
+            if found[0] == b"!":
+                break
+            rule, surface = source.rule_comment(found.start(), found[0].strip()) or (rule, surface)
+            blanked[found.start() : found.end()] = b" " * len(found[0])
+        source = source._replace(text=bytes(blanked))
+    if surface.kind == "plane":  # Where other positions than Golly's can cut nothing off.
+        corner = corner or hint
+    elif corner is None and declared is not None:
+        corner = _default_corner(surface, *declared)
+    return Contents(read_runs(source, start).moved(*corner or (0, 0)), rule, surface, generation)
+
+
+def read_dblife(source: Source) -> Contents:
+    """Read David Bell's format, which has a row of runs on each line: `3.2O`."""
+    rows = re.sub(rb"(?m)^(?![ \t]*[!#]).*", lambda row: row[0] + b"$", source.text)
+    runs = _DBLIFE_COMMENT.sub(b"", rows).replace(b"O", b"o")
+    return Contents(read_runs(source._replace(text=runs)), *default_rule())
+
+
+def read_runs(source: Source, start: int = 0) -> Drawing:
+    return Drawing.of_runs(_read_body(source, start))
+
+
+def read_side(source: Source, place: int, digits: bytes) -> int:
+    if _is_too_large(digits):
+        raise _past_limit(source, place, "size", digits)
+    return int(digits)
 
 
 def _read_header(source: Source, place: int, line: bytes) -> tuple[tuple[int, int], bytes | None]:
     """Return the declared height and width, and the rule's text."""
-    header = _HEADER.fullmatch(line)
+    header = _HEADER.fullmatch(line) if len(line) <= _LONGEST_HEADER else None
     if header is None:
         raise source.mistake(
-            place, f"{quote(line)} is no header; write one such as x = 3, y = 3, rule = B3/S23"
+            place,
+            f"{quote(line)} is no header; write one such as x = 3, y = 3, rule = B3/S23, on a "
+            "line of its own",
         )
-    for side in header[1], header[2]:
-        if _is_too_large(side):
-            raise _past_limit(source, place, "size", side)
-    return (int(header[2]), int(header[1])), header[3]
+    width, height = (read_side(source, place, side or b"0") for side in header.group(1, 2))
+    return (height, width), header[3]
 
 
 def _default_corner(surface: Surface, height: int, width: int) -> tuple[int, int]:
     """On a grid, Golly centres the declared rectangle, unless that is empty or does not fit."""
-    if surface.kind == "plane":
-        return 0, 0
     if not (0 < height <= (surface.height or height) and 0 < width <= (surface.width or width)):
         height, width = surface.height or 0, surface.width or 0
     return -(height // 2), -(width // 2)
 
 
-def _read_body(source: Source, start: int) -> Iterator[Runs]:
-    """Yield the live runs, in batches of whole rows."""
-    text = source.text
-    if text.find(b"#", start) >= 0:  # Blanking keeps every place where it is.
-        text = _COMMENT.sub(lambda comment: b" " * len(comment[0]), text)
+def _end(text: bytes, start: int) -> int:
     end = text.find(b"!", start)
-    end, top = len(text) if end < 0 else end, 0
+    return len(text) if end < 0 else end
+
+
+def _read_body(source: Source, start: int) -> Iterator[Runs]:
+    """Yield the live runs, in batches that end after a tag."""
+    text = source.text
+    end, cursor = _end(text, start), (0, 0)
     while start < end:
-        stop = text.find(b"$", start + _BATCH_BYTES, end) + 1 or end
+        last = _WHOLE_TAG.search(text, start + _BATCH_BYTES, end)
+        stop = last.end() if last else end
         batch = text[start:stop]
         codes = batch.translate(_CODES, _BLANKS)
-        if _STRAY in codes or ((b"x" in batch or b"y" in batch) and _HIGHER_STATE.search(batch)):
+        if _STRAY in codes or (_PREFIX in codes and _HIGHER_STATE.search(batch)):
             raise _stray_tag(source, start, batch)
         tags, counts = _split(np.frombuffer(codes, np.uint8))
         if counts.max(initial=0) > MAX_PATTERN_SIDE:
@@ -98,7 +144,7 @@ def _read_body(source: Source, start: int) -> Iterator[Runs]:
         if codes and codes[-1] < _DEAD:
             place = start + len(batch.rstrip()) - 1
             raise source.mistake(place, "the last count has no tag; check that the file is whole")
-        runs, top = _live_runs(tags, counts, top)
+        runs, cursor = _live_runs(tags, counts, *cursor)
         if len(runs.rows):
             yield runs
         start = stop
@@ -121,16 +167,17 @@ def _split(codes: Cells) -> tuple[Cells, Integers]:
     return codes.take(places), np.maximum(counts, 1, out=counts)
 
 
-def _live_runs(tags: Cells, counts: Integers, top: int) -> tuple[Runs, int]:
-    """Return the runs of a batch that starts in the row `top`, and the row that it ends in."""
-    live, breaks = np.flatnonzero(tags == _LIVE), np.flatnonzero(tags == _ROW_END)
+def _live_runs(tags: Cells, counts: Integers, top: int, left: int) -> tuple[Runs, tuple[int, int]]:
+    """Return the runs of a batch that starts at `top` and `left`, and the place where it ends."""
+    live, breaks = np.flatnonzero(tags >= _LIVE), np.flatnonzero(tags == _ROW_END)
     totals = np.cumsum(counts)
     rows = top + np.cumsum(np.append(0, counts[breaks]))
-    row_starts = np.append(0, totals[breaks])
+    row_starts = np.append(-left, totals[breaks])
     runs_a_row = np.diff(np.searchsorted(live, breaks), prepend=0, append=len(live))
     lengths = counts.take(live)
     columns = totals.take(live) - lengths - np.repeat(row_starts, runs_a_row)
-    return Runs(np.repeat(rows, runs_a_row), columns, lengths), int(rows[-1])
+    right = int(totals[-1:].sum() - row_starts[-1])
+    return Runs(np.repeat(rows, runs_a_row), columns, lengths), (int(rows[-1]), right)
 
 
 def _is_too_large(number: bytes) -> bool:
@@ -147,7 +194,7 @@ def _past_limit(source: Source, place: int, what: str, number: bytes) -> InputEr
 
 
 def _stray_tag(source: Source, start: int, batch: bytes) -> InputError:
-    stray = re.search(_HIGHER_STATE.pattern + rb"|[^0-9b.oAxy$\s]", batch)
+    stray = re.search(_HIGHER_STATE.pattern + rb"|[^0-9b.oAp-y$\s]", batch)
     assert stray is not None
     if _HIGHER_STATE.fullmatch(stray[0]):
         message = f"{quote(stray[0])} is a state above 1; {MULTI_STATE}"

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cellsteer.errors import InputError
-from cellsteer.patterns.drawings import Drawing
+from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.surfaces import PLANE, Surface, read_rule
 from cellsteer.rules import Rule
 
 INTEGER = rb"([-+]?[0-9]{1,18})"  # Sums of a few of these fit 64 bits.
 MULTI_STATE = "only patterns with two states are supported"
+FORMATS = "RLE, Life 1.05, Life 1.06, MCell, macrocell or a Catagolue code"
 
 _LINE = re.compile(rb"\S(?:.*\S)?")
+# Neither a word that starts with r nor XLife's `#R x y` names a rule.
+_RULE_COMMENT = re.compile(
+    rb"#(?:[rR]ule\b[\s=:]*|r(?![a-z]{2})|R(?![a-z]{2})(?=\s*\S+$|.*[0-9]\s*/|\s*[BS][0-9]))(.+)"
+)
+_REMARK = re.compile(rb"([^\s/]*+/\S*+)\s[^0-9$!/:@]+")  # Golly ends a rule at the first space.
 _LONGEST_QUOTE = 40
 
 
@@ -21,6 +27,7 @@ class Contents(NamedTuple):
     rule: Rule
     surface: Surface
     generation: int = 0
+    canvas: Box | None = None  # The rectangle of a board that spells out its dead cells.
 
 
 class Source(NamedTuple):
@@ -34,14 +41,28 @@ class Source(NamedTuple):
         return ((line.start(), line[0]) for line in _LINE.finditer(self.text))
 
     def mistake(self, place: int, message: str) -> InputError:
-        line = self.text.count(b"\n", 0, place) + 1
-        return InputError(f"{self.name}, line {line}: {message}")
+        return self.mistake_on(self.text.count(b"\n", 0, place), message)
+
+    def mistake_on(self, line: int, message: str) -> InputError:
+        """Lines count from 0."""
+        return InputError(f"{self.name}, line {line + 1}: {message}")
+
+    def no_pattern(self, line: int, message: str) -> InputError:
+        return InputError(f"{self.name} is no pattern: on line {line + 1}, {message}")
 
     def rule(self, place: int, text: bytes) -> tuple[Rule, Surface]:
+        text = text.strip(b" \t,;")
         try:
-            return read_rule(text.decode("latin-1").strip())
+            return read_rule(text.decode("latin-1"))
         except InputError as error:
+            if remarked := _REMARK.fullmatch(text):
+                return self.rule(place, remarked[1])
             raise self.mistake(place, str(error)) from None
+
+    def rule_comment(self, place: int, line: bytes) -> tuple[Rule, Surface] | None:
+        """Return the rule of a line such as `#r 23/36`, and None for any other comment."""
+        named = _RULE_COMMENT.match(line)
+        return self.rule(place, named[1]) if named else None
 
 
 def default_rule() -> tuple[Rule, Surface]:

@@ -10,9 +10,10 @@ from cellsteer.limits import MAX_PATTERN_SIDE
 from cellsteer.patterns.drawings import Box
 from cellsteer.rules import Rule
 
-_SUFFIX = re.compile(r"(.*?):([tpkcs][0-9*+,-]*)", re.IGNORECASE)
-_SUPPORTED = re.compile(r"([TP])([0-9]{1,18})(?:,([0-9]{1,18}))?")
-_OTHERS = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere", "T": "a shifted torus"}
+_SUFFIX = re.compile(r"(.*?):([tpkcs][0-9*+,-]*|)", re.IGNORECASE)
+_SIDE = r"([0-9]{0,18})([-+][0-9]{1,18})?"
+_GRID = re.compile(rf"([TP]?){_SIDE}(?:,{_SIDE})?")
+_OTHERS = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere"}
 
 
 class Surface(NamedTuple):
@@ -57,18 +58,17 @@ PLANE = Surface()
 def read_rule(text: str) -> tuple[Rule, Surface]:
     """Read a rule with any suffix."""
     match = _SUFFIX.fullmatch("".join(text.split()))
-    if match is None or match[1].lower() == "hex":
+    if match is None or match[1].lower() in ("hex", "p"):
         return Rule.parse(text), PLANE
     rule, quoted = Rule.parse(match[1]), reprlib.repr(match[0])
     suffix = match[2].upper()
-    grid = _SUPPORTED.fullmatch(suffix)
+    grid = _GRID.fullmatch(suffix)
     if grid is None:
-        named = suffix[0] in "KCS" or re.match(r"T.*[0-9][+-][0-9]", suffix)
-        raise InputError(
-            f"the surface of {quoted} is {_OTHERS[suffix[0]] if named else 'malformed'}; use the "
-            "plane, a torus such as :T30,20, or a dead border such as :P30,20"
-        )
-    width, height = int(grid[2]), int(grid[3] or grid[2])
+        raise _unsupported(quoted, _OTHERS.get(suffix[0], "malformed"))
+    width, height = int(grid[2] or 0), int(grid[4] or grid[2] or 0)
+    for side, shift in (width, int(grid[3] or 0)), (height, int(grid[5] or 0)):
+        if shift % side if side else shift:  # A shift by whole turns is none.
+            raise _unsupported(quoted, "a shifted torus" if grid[1] == "T" else "malformed")
     if max(width, height) > MAX_PATTERN_SIDE:
         raise InputError(
             f"the grid of {quoted} is past the limit of {MAX_PATTERN_SIDE:,} cells a side; "
@@ -77,3 +77,10 @@ def read_rule(text: str) -> tuple[Rule, Surface]:
     if not (width or height):
         return rule, PLANE
     return rule, Surface(height or None, width or None, "periodic" if grid[1] == "T" else "dead")
+
+
+def _unsupported(quoted: str, what: str) -> InputError:
+    return InputError(
+        f"the surface of {quoted} is {what}; use the plane, a torus such as :T30,20, or a dead "
+        "border such as :P30,20"
+    )
