@@ -92,6 +92,20 @@ def test_a_target_between_the_extremes_is_held(agents, writes):
     assert held(LIFE, 0.08, agents=agents, writes=writes) == pytest.approx(0.08, abs=0.015)
 
 
+@pytest.mark.parametrize(
+    ("world", "target", "slack"),
+    [
+        (LIFE, 0.03, 0.012),
+        (cs.World("life", (40, 40), density=0), 0.03, 0.012),
+        (cs.World("life", (20, 20)), 0.05, 0.012),
+        (cs.World("B0123478/S01234678", (40, 40), density=1), 0.97, 0.015),  # Life, inverted.
+        (cs.World("B3678/S34678", (40, 40)), 0.15, 0.05),
+    ],
+)
+def test_a_target_near_a_state_that_the_rule_keeps_is_held_in_each_replica(world, target, slack):
+    assert_allclose(held(world, target, replicas=4), target, atol=slack)
+
+
 @pytest.mark.parametrize("target", [0, 1])
 def test_a_world_that_keeps_every_write_reaches_either_end(target):
     assert held(cs.World("I", (5, 5)), target, steps=100) == target

@@ -1,5 +1,6 @@
 """The steering environments, against their libraries' checkers, `steer`, and a slow stepper."""
 
+import pickle
 import subprocess
 import sys
 
@@ -197,3 +198,19 @@ def test_importing_without_the_extra_names_it(missing):
     code = f"import sys; sys.modules[{missing!r}] = None; import cellsteer, cellsteer.envs"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert f"needs {missing}, from the extra rl" in done.stderr
+
+
+@pytest.mark.parametrize("view", [3, None])
+def test_a_pickled_environment_goes_on_with_its_episode(view):
+    settings = {"world": cs.World("life", (12, 12)), "agents": 3, "view": view}
+    single = gymnasium.make("cellsteer/Steering-v0", **settings)
+    vector = gymnasium.make_vec("cellsteer/Steering-v0", 2, **settings)
+    parallel = SteeringParallelEnv(**settings)
+    each = {agent: parallel.action_space(agent).sample() for agent in parallel.possible_agents}
+    actions = single.action_space.sample(), vector.action_space.sample(), each
+    for env, action in zip((single, vector, parallel), actions, strict=True):
+        env.reset(seed=0)
+        env.step(action)
+        twin = pickle.loads(pickle.dumps(env))
+        np.testing.assert_equal(twin.step(action), env.step(action))
+        np.testing.assert_equal(twin.reset(), env.reset())

@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cellsteer.checks import Floats, real_number
 from cellsteer.control.controllers import PASS, Policy, Setting, Sight
+from cellsteer.control.feedback import Feedback
 from cellsteer.control.steering import steer
 from cellsteer.control.world import World
 from cellsteer.errors import InputError
@@ -18,7 +19,7 @@ from cellsteer.simulation import random_cells
 from cellsteer.trajectory import simulate
 
 if TYPE_CHECKING:
-    from cellsteer.engines.cpu.foresight import Album
+    from cellsteer.engines.cpu.foresight import Album, Imagination
 
 _VIEW = 7
 _DOWN, _UP = -1, 1
@@ -27,10 +28,6 @@ _ALBUM_DENSITIES = (0.25, 0.35, 0.5, 0.65)
 _STEPS_A_PICTURE = 7  # Odd, so that both phases of whatever blinks are in the album.
 _PILOT_SHAPE, _PILOT_STEPS, _PILOT_AGENTS = (48, 48), 1_000, 20
 _TRIALS, _LOSSES_TO_GIVE_UP = 8, 7
-
-# In an agent's own views.
-_RECENT_VIEWS, _VIEWS_TO_DRIFT = 64, 2_000
-_MOST_DRIFT = 0.05
 
 
 class _Design(NamedTuple):
@@ -95,42 +92,45 @@ class _Agents:
     """The agents of one run, with a design for each way that they may have to push."""
 
     def __init__(self, setting: Setting, target: float, designs: dict[int, _Design]) -> None:
-        from cellsteer.engines.cpu.foresight import Imagination
-
-        rule = setting.world.rule
-        self._setting, self._target, self._designs = setting, target, designs
-        self._imaginations = {
-            way: Imagination(rule, design.weights, design.guesses, _album(rule))
-            for way, design in designs.items()
-        }
-        self._lack, self._drift = np.zeros((2, setting.replicas, setting.agents))
+        self._rule, self._designs = setting.world.rule, designs
+        self._feedback = Feedback(setting, target) if len(designs) > 1 and setting.writes else None
         self._everybody = np.ones((setting.replicas, setting.writes), np.bool_)
         self._growth = np.zeros(self._everybody.shape)
 
     def __call__(self, sight: Sight) -> ArrayLike:
         answer = np.full(self._growth.shape, PASS)
         flipped = sight.cells[..., _VIEW // 2, _VIEW // 2] ^ 1
-        for way, pushing in self._sides(sight).items():
-            self._imaginations[way].foresee(sight.cells, pushing, sight.step, self._growth)
+        densities = np.einsum("...ij->...", sight.cells) / _VIEW**2
+        sides = self._sides(sight.step, densities)
+        for way, imagination in self._imaginations.items():
+            # In a blank view that the rule keeps, one flip may fade where several together would
+            # grow. None can lose anything there, so every agent makes it.
+            blank, pushing = int(way == _DOWN), sides[way]
+            seeding = pushing & (densities == blank) & (self._rule.table[-blank] == blank)
+            imagination.foresee(sight.cells, pushing & ~seeding, sight.step, self._growth)
             worthwhile = way * self._growth >= self._designs[way].least_gain
-            np.copyto(answer, flipped, where=pushing & worthwhile)
+            np.copyto(answer, flipped, where=seeding | pushing & worthwhile)
         return answer
 
-    def _sides(self, sight: Sight) -> dict[int, NDArray[np.bool_]]:
-        """Return who pushes which way. The drift removes the offset that the lack alone leaves."""
-        if len(self._designs) == 1 or not self._setting.writes:
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the imaginations, which hold addresses of this process's compiled code."""
+        return {name: value for name, value in vars(self).items() if name != "_imaginations"}
+
+    @cached_property
+    def _imaginations(self) -> dict[int, "Imagination"]:
+        from cellsteer.engines.cpu.foresight import Imagination
+
+        return {
+            way: Imagination(self._rule, design.weights, design.guesses, _album(self._rule))
+            for way, design in self._designs.items()
+            if design != _IDLE
+        }
+
+    def _sides(self, step: int, densities: Floats) -> dict[int, NDArray[np.bool_]]:
+        """Return who pushes which way."""
+        if self._feedback is None:
             return dict.fromkeys(self._designs, self._everybody)
-        agents, writes = self._setting.agents, self._setting.writes
-        lacks = self._target - sight.cells.sum(axis=(2, 3)) / _VIEW**2
-        rising = np.empty_like(self._everybody)
-        for first in range(0, writes, agents):  # No agent has two turns in one round.
-            turns = slice(first, min(first + agents, writes))
-            who = (sight.step * writes + np.arange(turns.start, turns.stop)) % agents
-            lack, drift = self._lack[:, who], self._drift[:, who]
-            lack += (lacks[:, turns] - lack) / _RECENT_VIEWS
-            drift = (drift + lacks[:, turns] / _VIEWS_TO_DRIFT).clip(-_MOST_DRIFT, _MOST_DRIFT)
-            self._lack[:, who], self._drift[:, who] = lack, drift
-            rising[:, turns] = lack + drift > 0
+        rising = self._feedback.wants_more(step, densities)
         return {_DOWN: ~rising, _UP: rising}
 
 

@@ -34,7 +34,7 @@ class Builder:
         require_memory(size, "the team's forecasts", "use a smaller shape or fewer replicas")
         rows, columns = (_wrapped(side, world) for side in picture.shape)
         around = _neighbourhoods(rows, columns)
-        self._mend, self._picture, self._budget = mending.mend, picture, budget
+        self._picture, self._budget = picture, budget
         self._blueprint = mending.Blueprint(
             world.rule.table, rows * width, columns, _MARGIN, around, _spiral(), _prices(), _RIVALS
         )
@@ -50,12 +50,14 @@ class Builder:
 
     def writes(self, cells: Cells, step: int) -> NDArray[np.int64]:
         """Return (replicas, up to the budget, 3) writes for (replicas, height, width) `cells`."""
+        from cellsteer.engines.cpu.mending import mend
+
         unfinished = (cells != self._picture).any(axis=(1, 2)).nonzero()[0]
         writes = np.full((len(cells), self._budget if len(unfinished) else 0, 3), PASS)
         key, least = self._keys[step % _KEYS], 0.0 if step % _SHAKING else -np.inf
         for replica in unfinished:
             flat, forecast = cells[replica].flatten(), self._forecasts[replica]
-            self._mend(self._blueprint, forecast, self._scratch, flat, key, least, writes[replica])
+            mend(self._blueprint, forecast, self._scratch, flat, key, least, writes[replica])
         return writes
 
 

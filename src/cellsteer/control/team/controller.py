@@ -48,22 +48,7 @@ class Team:
         self.at = None if at is None else _corner(at)
 
     def begin(self, setting: Setting) -> Policy:
-        picture = self.picture(setting.world, setting.writes)
-        builder = Builder(setting.world, picture, setting.replicas, setting.writes)
-        # On a lattice too large to rehearse, the run itself must show that there is a way.
-        patiences = [Patience() for _ in range(setting.replicas)] if is_cut(setting.world) else []
-
-        def answer(sight: Sight) -> ArrayLike:
-            for patience, cells in zip(patiences, sight.cells, strict=False):
-                if patience.is_spent(int(np.count_nonzero(cells != picture)), sight.step):
-                    raise NoWayError(
-                        f"Team found no way to build its picture on {setting.world.shape} cells: "
-                        f"by step {sight.step:,} a budget of {setting.writes} a step had stopped "
-                        "making progress; use more agents or a smaller lattice"
-                    )
-            return builder.writes(sight.cells, sight.step)
-
-        return answer
+        return _Work(setting, self.picture(setting.world, setting.writes))
 
     def picture(self, world: World, writes: int = 20) -> Cells:
         """Return the lattice that the team works toward, with `writes` in each step."""
@@ -84,6 +69,27 @@ class Team:
             return f"Team(target_density={self.target_density})"
         height, width = self.target_pattern.shape
         return f"Team(target_pattern=<{height}x{width} cells>, at={self.at})"
+
+
+class _Work:
+    """A team's policy for one run."""
+
+    def __init__(self, setting: Setting, picture: Cells) -> None:
+        self._setting, self.picture = setting, picture
+        self._builder = Builder(setting.world, picture, setting.replicas, setting.writes)
+        # On a lattice too large to rehearse, the run itself must show that there is a way.
+        watched = setting.replicas if is_cut(setting.world) else 0
+        self._patiences = [Patience() for _ in range(watched)]
+
+    def __call__(self, sight: Sight) -> ArrayLike:
+        for patience, cells in zip(self._patiences, sight.cells, strict=False):
+            if patience.is_spent(int(np.count_nonzero(cells != self.picture)), sight.step):
+                raise NoWayError(
+                    f"Team found no way to build its picture on {self.picture.shape} cells: by "
+                    f"step {sight.step:,} a budget of {self._setting.writes} a step had stopped "
+                    "making progress; use more agents or a smaller lattice"
+                )
+        return self._builder.writes(sight.cells, sight.step)
 
 
 def _pattern(values: ArrayLike) -> Cells:

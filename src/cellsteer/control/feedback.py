@@ -1,0 +1,67 @@
+"""How an agent that sees only small views decides whether the world needs more cells or fewer."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cellsteer.checks import Floats
+from cellsteer.control.controllers import Setting
+
+# A crew that is thick on the ground changes the world fast, so its agents must forget fast.
+_CELLS_A_VIEW_REMEMBERED = 8
+_SHORTEST_MEMORY, _LONGEST_MEMORY = 8, 64  # In an agent's own views.
+_MEMORIES_TO_DRIFT = 8
+_MOST_DRIFT = 0.2
+_LEAST_LEEWAY, _MOST_LEEWAY = 0.25, 0.8  # Of the way from the target to 0, or to 1.
+_THICK_CREW = 20  # Cells for each agent.
+_ERRORS_TO_SATURATE = 1.5
+_CAUTION = 4  # The first drift, times the memory.
+
+
+class Feedback:
+    """A proportional-integral regulator for each agent, fed by that agent's views alone.
+
+    The lack is a running mean of how far the views fall short of the target. The drift sums that
+    shortfall slowly, and so removes the offset that the lack alone would leave.
+    """
+
+    def __init__(self, setting: Setting, target: float) -> None:
+        self._target, self._agents = target, setting.agents
+        share = math.prod(setting.world.shape) / max(setting.agents, 1)
+        self._memory = min(max(share / _CELLS_A_VIEW_REMEMBERED, _SHORTEST_MEMORY), _LONGEST_MEMORY)
+        # No drift outweighs the lack in a world that is empty, or full. A thick crew needs the
+        # most, since the mean of its few views is skewed, and it can best undo an overshoot.
+        leeway = min(max(_THICK_CREW / share, _LEAST_LEEWAY), _MOST_LEEWAY)
+        self._drifts = -min(_MOST_DRIFT, leeway * target), min(_MOST_DRIFT, leeway * (1 - target))
+        # The lack's standard error is largest where each view is either empty or full.
+        error = math.sqrt(target * (1 - target) / (2 * self._memory))
+        self._saturation = _ERRORS_TO_SATURATE * error
+        self._lack, self._drift = np.zeros((2, setting.replicas, setting.agents))
+        # An overshoot into a state that the rule keeps may be final, so agents first aim short.
+        end = round(target)
+        if setting.world.rule.table[-end] == end:
+            room = abs(target - end)
+            caution = min(_CAUTION / self._memory, 2 * room, 0.5 - room)
+            self._drift += -caution if end else caution
+
+    def wants_more(self, step: int, densities: Floats) -> NDArray[np.bool_]:
+        """Say for each of a step's (replicas, writes) views whether its agent pushes up.
+
+        A view counts only after its turn, or whoever sees cells would tend to think them too many.
+        """
+        agents, writes = self._agents, densities.shape[1]
+        rising = np.empty(densities.shape, np.bool_)
+        for first in range(0, writes, agents):  # No agent has two turns in one round.
+            turns = slice(first, min(first + agents, writes))
+            who = (step * writes + np.arange(turns.start, turns.stop)) % agents
+            lack, drift = self._lack[:, who], self._drift[:, who]
+            urge, shortfall = lack + drift, self._target - densities[:, turns]
+            rising[:, turns] = urge > 0
+            # While agents already push as hard as they can, a sum would only wind up.
+            drift += (np.sign(lack) * urge < self._saturation) * (
+                shortfall / (_MEMORIES_TO_DRIFT * self._memory)
+            )
+            self._lack[:, who] = lack + (shortfall - lack) / self._memory
+            self._drift[:, who] = drift.clip(*self._drifts)
+        return rising
