@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,16 @@ def test_a_controller_steers_as_in_the_library(cellsteer, name, kind, sees, move
     )
     assert np.array_equal(np.load("last.npy"), outcome.cells)
     assert (result["controller"], result["sees"], result["move"]) == (name, sees, move)
+
+
+def test_a_missed_target_is_told(cellsteer):
+    line = "steer life --size 40 --controller team --target-density 0.3 --steps 10 --seed 0"
+    assert cellsteer.json(line)["reached"] is False
+    assert re.search("target not reached.*allow only 200 writes", cellsteer.text(line))
+    assert cellsteer.json(f"{line} --steps 300")["reached"] is True
+    cellsteer.text("learn I --target-count 9 --epochs 2000 --seed 0 --out lesson.json")
+    text = cellsteer.text("steer I --strategy lesson.json --seed 0 --steps 300")
+    assert re.search("target not reached.*still rising", text)
 
 
 def test_a_team_builds_a_pattern_where_it_is_asked_to(cellsteer):

@@ -30,8 +30,19 @@ def test_the_options_reach_the_library(cellsteer):
 def test_a_still_world_is_within_reach_of_some_agents_and_not_of_none(cellsteer):
     line = f"{STILL} --agents 0,20 --target-density 0.95"
     assert cellsteer.json(line)["within_reach"] == [False, True]
-    verdicts = re.findall(r"^ *(\d+) .* 0.95 is (.* reach)", cellsteer.text(line), re.MULTILINE)
+    verdicts = re.findall(
+        r"^With (\d+) agents, 0.95 is (.* reach)", cellsteer.text(line), re.MULTILINE
+    )
     assert verdicts == [("0", "out of reach"), ("20", "within reach")]
+
+
+def test_a_target_that_the_runs_cannot_place_is_undecided(cellsteer):
+    line = "reach I --size 3 --agents 0 --steps 1 --seed 1 --target-density 0.5"
+    result = cellsteer.json(line)  # With no agents, every mean is exactly 0.5.
+    assert (result["within_reach"], result["verdict"]) == ([None], ["undecided"])
+    text = cellsteer.text(line)
+    assert "0.5 is undecided" in text
+    assert "{:.4f} to {:.4f}".format(*result["lowest_interval"][0]) in text
 
 
 def test_steer_takes_a_printed_strategy(cellsteer):
@@ -48,6 +59,7 @@ def test_an_evolved_file_steers(cellsteer, senses, sees):
         cs.World("I", (6, 6)), target_density=0.8, senses=senses, steps=100, generations=2, rng=1
     )
     assert (evolved["sees"], evolved["density"]) == (sees, bred.density)
+    assert (evolved["distance"], evolved["verdict"]) == (bred.distance, bred.verdict)
     assert np.array_equal(cs.load_strategy("s.json").probabilities, bred.strategy.probabilities)
     assert cellsteer.json("steer I --size 6 --steps 5 --strategy s.json")["sees"] == sees
 

@@ -106,6 +106,10 @@ def test_a_target_near_a_state_that_the_rule_keeps_is_held_in_each_replica(world
     assert_allclose(held(world, target, replicas=4), target, atol=slack)
 
 
+def test_a_dead_boundary_does_not_raise_the_density():
+    assert held(cs.World("I", (12, 12), boundary="dead"), 0.4) == pytest.approx(0.4, abs=0.02)
+
+
 @pytest.mark.parametrize("target", [0, 1])
 def test_a_world_that_keeps_every_write_reaches_either_end(target):
     assert held(cs.World("I", (5, 5)), target, steps=100) == target

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import cellsteer as cs
 
 PASSIVE = cs.World("I", (20, 20))
+BISTABLE = cs.World("P:.05,.05,.05,.05,.05,.95,.95,.95,.95,.95", (6, 6))
 
 
 def test_the_extremes_are_those_of_coupon_collecting():
@@ -19,6 +20,37 @@ def test_the_extremes_are_those_of_coupon_collecting():
     assert found.includes(0.8).tolist() == [False, False, True]
     row = found.to_frame().query("agents == 8 and strategy == '1111111111'")
     assert row.density.item() == pytest.approx(found.highest[2], abs=0.05)
+
+
+def test_noisy_runs_do_not_hide_the_extremes():
+    found = cs.reach(BISTABLE, agents=1, steps=20, rng=0)
+    for strategy, (low, high), limit, way in zip(
+        ([0] * 10, [1] * 10),
+        (found.lowest_interval, found.highest_interval),
+        found.limits,
+        (-1, 1),
+        strict=True,
+    ):
+        constant = cs.steer(BISTABLE, strategy, agents=1, steps=20, replicas=4000, rng=1).held
+        assert low - 0.04 < constant.mean() < high + 0.04
+        assert way * constant.mean() < way * limit
+    assert found.verdict(0.5) == "within reach"
+    assert found.verdict(found.lowest) == "undecided"
+    assert not found.includes(found.lowest)
+    assert "need not be held by any run" in found._repr_html_()
+
+
+def test_quiet_runs_settle_the_race_early():
+    found = cs.reach(cs.World("I", (60, 60)), steps=100, rng=0)
+    assert found.runs < 3_000
+    assert (found.verdict(0.2), found.caution) == ("out of reach", "")
+
+
+def test_runs_on_both_sides_of_a_target_do_not_hold_it():
+    bred = cs.evolve_strategy(BISTABLE, target_density=0.5, agents=1, steps=20, rng=0)
+    assert bred.distance == pytest.approx(np.abs(bred.densities - 0.5).mean())
+    assert bred.distance > 0.25 > abs(bred.density - 0.5)
+    assert f"not reached in {(abs(bred.densities - 0.5) > 1 / 12).sum()} of 16" in repr(bred)
 
 
 def test_the_extremes_are_in_order_even_where_agents_change_nothing():

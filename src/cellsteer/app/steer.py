@@ -14,6 +14,7 @@ from cellsteer.app.board import Board, Mark
 from cellsteer.app.charts import Bars, Curves
 from cellsteer.app.page import MAX_RECORDS, Page, rewinding
 from cellsteer.app.scripts import Script
+from cellsteer.control.verdicts import density_verdict, trend
 
 MAX_SIDE, MAX_AGENTS, MAX_EPOCHS = 128, 200, 50_000
 
@@ -121,7 +122,8 @@ class Steer(Page):
         marks = [Mark(row, column, _COLOURS[value]) for row, column, value in self._written]
         self.board.show(self._cells, marks=marks)
         status = f"step {self._step:,}, density {self._cells.mean():.3f}, target {self._target:g}"
-        return f"{status} (learners flip at random)" if field.value == "learning" else status
+        remark = "learners flip at random" if field.value == "learning" else self._verdict()
+        return f"{status} ({remark})" if remark else status
 
     def chart(self) -> None:
         steps, _, densities, *_ = zip(*self._rows, strict=True)
@@ -149,6 +151,17 @@ class Steer(Page):
     @property
     def _has_strategy(self) -> bool:
         return self.fields["controller"].value in ("learning", "applying")
+
+    def _verdict(self) -> str:
+        """Judge the steps since the controller took over, as `steer` would."""
+        if not (self._steering and self._steering.step):
+            return ""
+        since = self._step - self._steering.step
+        times, densities = np.array([(row[0] - since, row[2]) for row in self._rows]).T
+        times, densities = times[times >= 0], densities[times >= 0]
+        held = densities[times > 0.9 * times[-1]].mean()
+        notes = trend(times, densities[None]), self._steering.explain()
+        return density_verdict(self._target, self._world, held, notes)
 
     def _engage(self) -> None:
         """Hand the cells to the controller that is chosen, unless it has them already."""

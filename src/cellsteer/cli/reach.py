@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import numpy as np
 from rich.table import Column
 from typer import Option
 
@@ -15,6 +14,7 @@ from cellsteer.cli.parsing import parse_sizes
 from cellsteer.cli.starts import choose_start
 from cellsteer.cli.steer import Writes
 from cellsteer.control.breeding import Senses
+from cellsteer.control.reaching import UNDECIDED, WITHIN
 from cellsteer.control.steering import powers
 from cellsteer.errors import InputError
 from cellsteer.limits import MAX_GENERATIONS
@@ -63,7 +63,10 @@ def reach(
     boundary: options.Boundary = "periodic",
     steps: options.Steps = 10_000,
     repetitions: Annotated[
-        int, Option(help="Fresh runs that measure each extreme.", rich_help_panel=options.WORLD)
+        int,
+        Option(
+            help="The fewest fresh runs that measure each extreme.", rich_help_panel=options.WORLD
+        ),
     ] = 16,
     out: options.Out = None,
     as_json: options.Json = False,
@@ -129,7 +132,7 @@ def reach(
         return
     _show_extremes(found, target_density)
     written = [*paths, evolve] if evolve else paths
-    display.show_facts(lattice.facts() | setup | _evolved_facts(bred), written)
+    display.show_facts(lattice.facts() | setup | _remarks(found, bred), written)
 
 
 def _check_evolving(
@@ -149,13 +152,19 @@ def _check_evolving(
 
 
 def _results(found: cs.Reach, target: float | None, bred: cs.Bred | None) -> dict[str, object]:
-    names = ("agents", "lowest", "highest", "lowest_strategy", "highest_strategy")
+    names: tuple[str, ...] = ("agents", "lowest", "highest", "lowest_strategy", "highest_strategy")
+    names += ("lowest_interval", "highest_interval", "limits", "caution")
     results = {name: getattr(found, name) for name in names}
     if target is not None:
-        results |= {"target_density": target, "within_reach": found.includes(target)}
+        verdicts = found.verdict(target).tolist()
+        within = [None if words == UNDECIDED else words == WITHIN for words in verdicts]
+        results |= {"target_density": target, "within_reach": within, "verdict": verdicts}
     if bred is not None:
         results["evolved"] = {
             "sees": powers(bred.strategy)[1],
+            "distance": bred.distance,
+            "verdict": bred.verdict,
+            "densities": bred.densities,
             "density": bred.density,
             "probabilities": bred.strategy.probabilities,
         }
@@ -175,24 +184,31 @@ def _draw(found: cs.Reach, target: float | None) -> "Figure":
 def _show_extremes(found: cs.Reach, target: float | None) -> None:
     """Show each strategy as `steer --strategy` takes it, on a row of its own to fit 80 columns."""
     extremes = (
-        ("lowest", found.lowest, found.lowest_strategy),
-        ("highest", found.highest, found.highest_strategy),
+        ("lowest", found.lowest, found.lowest_interval, found.lowest_strategy),
+        ("highest", found.highest, found.highest_interval, found.highest_strategy),
     )
-    verdicts = [""] * len(found.agents)
-    if target is not None:
-        words = np.where(found.includes(target), "within reach", "out of reach")
-        verdicts = [f"{target:g} is {word}" for word in words]
     rows = []
-    for crew, (agents, verdict) in enumerate(zip(found.agents, verdicts, strict=True)):
-        for name, held, strategies in extremes:
+    for crew, agents in enumerate(found.agents):
+        for (name, held, intervals, strategies), limit in zip(
+            extremes, found.limits[crew], strict=True
+        ):
+            interval = " to ".join(f"{end:.4f}" for end in intervals[crew])
             strategy = ",".join(f"{chance:g}" for chance in strategies[crew])
-            label, note = (f"{agents:,}", verdict) if name == "lowest" else ("", "")
-            rows.append((label, name, f"{held[crew]:.4f}", strategy, note))
-    display.show_table((Column("agents", justify="right"), "", "density", "strategy", ""), rows)
+            label = f"{agents:,}" if name == "lowest" else ""
+            rows.append((label, name, f"{held[crew]:.4f}", strategy, interval, f"{limit:.3f}"))
+    columns = ("", "density", "strategy", "95% interval", "limit")
+    display.show_table((Column("agents", justify="right"), *columns), rows)
+    if target is not None:
+        for agents, words in zip(found.agents, found.verdict(target), strict=True):
+            why = ": the runs are too noisy to tell" * int(words == UNDECIDED)
+            print(f"With {agents:,} agent{'s' * int(agents != 1)}, {target:g} is {words}{why}.")
+        print()
 
 
-def _evolved_facts(bred: cs.Bred | None) -> dict[str, object]:
-    if bred is None:
-        return {}
-    held = display.describe_spread(bred.densities, ".4f")
-    return {"evolved": f"holds {held}; sees the {powers(bred.strategy)[1]}"}
+def _remarks(found: cs.Reach, bred: cs.Bred | None) -> dict[str, object]:
+    facts: dict[str, object] = {"caution": found.caution} if found.caution else {}
+    if bred is not None:
+        sees = powers(bred.strategy)[1]
+        facts["evolved"] = f"a run stays {bred.distance:.4f} from the target; sees the {sees}"
+        facts["verdict"] = bred.verdict
+    return facts

@@ -12,17 +12,19 @@ import cellsteer as cs
 from cellsteer.checks import one_of
 from cellsteer.cli import options
 from cellsteer.cli.options import AGENTS
-from cellsteer.cli.outputs import check_outputs
+from cellsteer.cli.outputs import check_outputs, format_of
 from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
 from cellsteer.cli.starts import choose_boundary, choose_start, keep, read_subject, read_target
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.world import Replicas
+from cellsteer.engines.job import Progress
 from cellsteer.errors import InputError
 from cellsteer.streams import resolve_seed
 
 _NUMBERS = re.compile(r"([-+\d.,\s\[\]e]|nan|inf)*", re.IGNORECASE)
 _CONTROLLER = "Controller"
+_READINGS = 200  # Of the density, from which a verdict tells its trend.
 
 Writes = Annotated[
     int | None,
@@ -137,8 +139,17 @@ def steer(
     first, strategies = chosen, None
     if isinstance(chosen, cs.Strategy) and chosen.replicas is not None:
         first, strategies = cs.Strategy(chosen.probabilities[0], chosen.shared), chosen.replicas
+    aimed = getattr(chosen, "target_density", None) is not None
+
+    def simulate_all(*, every: int, frames: bool, progress: Progress | None) -> cs.Outcome:
+        if aimed and not frames and "csv" not in map(format_of, paths):
+            every = min(every, steps // _READINGS | 1)  # Odd, so that blinking averages out.
+        return simulate(
+            chosen, start=cells, replicas=replicas, every=every, frames=frames, progress=progress
+        )
+
     recording = record(
-        partial(simulate, chosen, start=cells, replicas=replicas),
+        simulate_all,
         partial(simulate, first, start=None if cells is None else cells.reshape(-1, *sides)[0]),
         paths,
         shape=sides,
@@ -151,6 +162,8 @@ def steer(
     if controller is not None:
         target = target_density if target_pattern is None else str(target_pattern)
         settings = {"controller": controller, "target": target} | settings
+    if outcome.verdict is not None:
+        settings |= {"reached": bool(outcome.reached.all()), "verdict": outcome.verdict}
     present("steer", recording, paths, boundary=boundary, settings=settings, as_json=as_json)
 
 

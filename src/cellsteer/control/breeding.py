@@ -10,6 +10,7 @@ import numpy as np
 from cellsteer.checks import Cells, Floats, one_of, real_number, whole_number
 from cellsteer.control.holding import Holding
 from cellsteer.control.strategy import Strategy
+from cellsteer.control.verdicts import density_verdict
 from cellsteer.control.world import Move, World
 from cellsteer.displays import Displayed
 from cellsteer.engines.crews import COUNTS
@@ -39,8 +40,10 @@ class Bred(Displayed):
     """An evolved strategy, which `steer` takes as it is."""
 
     target_density: float
-    density: float
-    """What it holds: the mean of `densities`."""
+    distance: float
+    """How far a run stays from the target: the mean over `densities`, each taken alone."""
+    verdict: str
+    """In how many of those runs the target was reached, and what they held."""
     generations: int
     seed: int
     strategy: Strategy = field(repr=False)
@@ -48,6 +51,11 @@ class Bred(Displayed):
     """What it held in each of 16 runs that the search never saw."""
     distances: Floats = field(repr=False)
     """The champion's distance from the target in training, after each generation."""
+
+    @property
+    def density(self) -> float:
+        """The mean of `densities`, which in a bistable world no run need be near."""
+        return float(self.densities.mean())
 
     def to_frame(self) -> DataFrame:
         """Return a table with the columns generation and distance."""
@@ -85,7 +93,7 @@ def evolve_strategy(
 
     If an agent `senses` a "count", a strategy is ten probabilities; if the whole "view", it is a
     write of 0 or 1 for each of the 512 views, alike for turned and mirrored ones. Fitness is the
-    mean distance from the target of the density held in the last tenth of `steps`.
+    mean over runs of each one's distance from the target, in the last tenth of `steps`.
     """
     holding = Holding.checked(world, agents, writes, move, steps)
     job = Job.checked(world.boundary, threads, device, progress)._replace(progress=None)
@@ -116,7 +124,8 @@ def evolve_strategy(
         "seed": seed,
     }
     strategy = Strategy(best[0], origin=origin)
-    return Bred(target, float(fresh.mean()), generations, seed, strategy, fresh, -history[0])
+    judged = float(np.abs(fresh - target).mean()), density_verdict(target, world, fresh)
+    return Bred(target, *judged, generations, seed, strategy, fresh, -history[0])
 
 
 def _probabilities(genomes: Cells) -> Floats:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from cellsteer.checks import Floats
 from cellsteer.control.controllers import Setting
+from cellsteer.control.world import World
 
 # A crew that is thick on the ground changes the world fast, so its agents must forget fast.
 _CELLS_A_VIEW_REMEMBERED = 8
@@ -26,8 +27,9 @@ class Feedback:
     shortfall slowly, and so removes the offset that the lack alone would leave.
     """
 
-    def __init__(self, setting: Setting, target: float) -> None:
+    def __init__(self, setting: Setting, target: float, view: int) -> None:
         self._target, self._agents = target, setting.agents
+        self._coverage = _coverage(setting.world, view)
         share = math.prod(setting.world.shape) / max(setting.agents, 1)
         self._memory = min(max(share / _CELLS_A_VIEW_REMEMBERED, _SHORTEST_MEMORY), _LONGEST_MEMORY)
         # No drift outweighs the lack in a world that is empty, or full. A thick crew needs the
@@ -56,7 +58,7 @@ class Feedback:
             turns = slice(first, min(first + agents, writes))
             who = (step * writes + np.arange(turns.start, turns.stop)) % agents
             lack, drift = self._lack[:, who], self._drift[:, who]
-            urge, shortfall = lack + drift, self._target - densities[:, turns]
+            urge, shortfall = lack + drift, self._target - densities[:, turns] / self._coverage
             rising[:, turns] = urge > 0
             # While agents already push as hard as they can, a sum would only wind up.
             drift += (np.sign(lack) * urge < self._saturation) * (
@@ -65,3 +67,11 @@ class Feedback:
             self._lack[:, who] = lack + (shortfall - lack) / self._memory
             self._drift[:, who] = drift.clip(*self._drifts)
         return rising
+
+
+def _coverage(world: World, view: int) -> float:
+    """Return the mean share of a view that is on the lattice. The rest is seen as dead."""
+    if world.boundary == "periodic":
+        return 1.0
+    offsets = np.abs(np.arange(view) - view // 2)
+    return math.prod(float((1 - offsets / side).clip(0).mean()) for side in world.shape)

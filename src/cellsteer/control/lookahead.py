@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Floats, real_number
+from cellsteer.checks import Cells, Floats, real_number
 from cellsteer.control.controllers import PASS, Policy, Setting, Sight
 from cellsteer.control.feedback import Feedback
 from cellsteer.control.steering import steer
@@ -92,8 +92,10 @@ class _Agents:
     """The agents of one run, with a design for each way that they may have to push."""
 
     def __init__(self, setting: Setting, target: float, designs: dict[int, _Design]) -> None:
-        self._rule, self._designs = setting.world.rule, designs
-        self._feedback = Feedback(setting, target) if len(designs) > 1 and setting.writes else None
+        self._rule, self._target, self._designs = setting.world.rule, target, designs
+        self._feedback = (
+            Feedback(setting, target, _VIEW) if len(designs) > 1 and setting.writes else None
+        )
         self._everybody = np.ones((setting.replicas, setting.writes), np.bool_)
         self._growth = np.zeros(self._everybody.shape)
 
@@ -111,6 +113,15 @@ class _Agents:
             worthwhile = way * self._growth >= self._designs[way].least_gain
             np.copyto(answer, flipped, where=seeding | pushing & worthwhile)
         return answer
+
+    def explain(self, cells: Cells, steps: int) -> str:
+        """Tell of a push that was needed, and that the pilot ruled out."""
+        densities = cells.mean(axis=(1, 2))
+        return "; ".join(
+            f"the agents never push {word}, since in trials so few did worse than none"
+            for way, word in ((_DOWN, "down"), (_UP, "up"))
+            if self._designs.get(way) == _IDLE and (way * (self._target - densities) > 0).any()
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the imaginations, which hold addresses of this process's compiled code."""

@@ -8,15 +8,16 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cellsteer.cards import note
 from cellsteer.checks import Floats, real_number, whole_number
 from cellsteer.control.holding import Holding
+from cellsteer.control.racing import STRATEGIES, race
 from cellsteer.control.world import Move, World
 from cellsteer.displays import Displayed
-from cellsteer.engines.crews import COUNTS
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.errors import InputError
+from cellsteer.estimates import student
 from cellsteer.limits import MAX_REPETITIONS
 from cellsteer.streams import RngLike, resolve_seed
 from cellsteer.trajectory import tidy
@@ -25,12 +26,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
-STRATEGIES: Floats = (np.arange(2**COUNTS)[:, None] >> np.arange(COUNTS) & 1).astype(np.float64)
-"""Strategy i has bit m of i as its P(m)."""
-STRATEGIES.setflags(write=False)
+WITHIN, OUT, UNDECIDED = "within reach", "out of reach", "undecided"
 
-_HEATS = ((48, 3), (8, 12))  # How many strategies run again at each extreme, and how often.
-_SIGNS = np.array([[1.0], [-1.0]])
+_WIDE_SCATTER = 0.1  # The standard deviation of runs that their mean does not describe.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +38,11 @@ class Reach(Displayed):
     lowest: Any
     highest: Any
     """Like `lowest`, the mean of fresh runs, which played no part in choosing the strategy."""
+    lowest_interval: Floats
+    highest_interval: Floats
+    """The two ends of each mean's 95% interval."""
+    limits: Floats
+    """A floor and a ceiling, beyond which the race has ruled out every strategy's mean."""
     lowest_strategy: Floats
     highest_strategy: Floats
     world: World
@@ -47,25 +50,43 @@ class Reach(Displayed):
     steps: int
     move: Move
     seed: int
+    runs: Any = field(repr=False)
+    """How many runs were made."""
     densities: Floats = field(repr=False)
     """The density that each of `strategies` held in one run."""
-    extremes: Floats = field(repr=False)
-    """The runs behind `lowest` and `highest`: (2, repetitions)."""
+    extremes: Any = field(repr=False)
+    """The (2, runs) behind `lowest` and `highest`. For a list of `agents`, a list of those."""
 
     @property
     def strategies(self) -> Floats:
         return STRATEGIES
 
     @property
-    def runs(self) -> int:
-        """How many runs were made for each number of agents."""
-        racing = 2 * sum(size * runs for size, runs in _HEATS)
-        return int(len(STRATEGIES) + racing + 2 * self.extremes.shape[-1])
+    def caution(self) -> str:
+        """A warning if the runs of an extreme scatter so widely that their mean describes none."""
+        crews = self.extremes if np.ndim(self.agents) else [self.extremes]
+        wide = [runs for crew in crews for runs in crew if runs.std() > _WIDE_SCATTER]
+        if not wide:
+            return ""
+        widest = max(wide, key=np.std)
+        return (
+            f"runs of one strategy held from {widest.min():.3g} to {widest.max():.3g}, "
+            "so a density that is within reach on average need not be held by any run"
+        )
+
+    def verdict(self, target_density: float) -> Any:
+        """Say "within reach", "out of reach" or, where the runs leave doubt, "undecided"."""
+        target = real_number("target_density", target_density, 0, 1)
+        within = (self.lowest_interval[..., 1] <= target) & (
+            target <= self.highest_interval[..., 0]
+        )
+        out = (target < self.limits[..., 0]) | (self.limits[..., 1] < target)
+        words = np.select([within, out], [WITHIN, OUT], UNDECIDED)
+        return words if words.ndim else words.item()
 
     def includes(self, target_density: float) -> Any:
-        """Say whether a target lies between the extremes."""
-        target = real_number("target_density", target_density, 0, 1)
-        return (self.lowest <= target) & (target <= self.highest)
+        """Say whether a target surely lies between the extremes. If not, see `verdict`."""
+        return self.verdict(target_density) == WITHIN
 
     def to_frame(self) -> DataFrame:
         """Return a row for each run of the survey: agents, strategy (P(0) first) and density."""
@@ -78,7 +99,15 @@ class Reach(Displayed):
         from cellsteer import plots
 
         agents, lowest, highest = np.atleast_1d(self.agents, self.lowest, self.highest)
-        return plots.reach(agents, np.atleast_2d(self.densities), lowest, highest, ax)
+        intervals = np.stack([self.lowest_interval, self.highest_interval], axis=-2)
+        return plots.reach(
+            *(agents, np.atleast_2d(self.densities), lowest, highest, ax),
+            intervals=intervals.reshape(-1, 2, 2),
+            limits=np.atleast_2d(self.limits),
+        )
+
+    def _picture(self) -> str:
+        return super()._picture() + (note(self.caution) if self.caution else "")
 
 
 def reach(
@@ -97,8 +126,8 @@ def reach(
     """Steer with every deterministic count strategy, and find the densities that can be held.
 
     A strategy holds the mean density of the last tenth of `steps`. One run of each is a noisy
-    guide, so the lowest and the highest race on in more runs, and the two winners are then
-    measured in `repetitions` fresh ones. `agents` may be a list.
+    guide, so all that might be the lowest or the highest race on. The two winners are then
+    measured in `repetitions` fresh runs, or more if they are noisy. `agents` may be a list.
     """
     listed = np.iterable(agents)
     counts: Any = list(agents) if listed else [agents]  # type: ignore[arg-type]
@@ -113,44 +142,29 @@ def reach(
 
     spans = pairwise(np.linspace(0, 1, len(holdings) + 1))
     surveys = [
-        _survey(holding, repetitions, seed, job.within(*span))
+        race(holding, repetitions, seed, job.within(*span))
         for holding, span in zip(holdings, spans, strict=True)
     ]
-    densities, winners, extremes = map(np.array, zip(*surveys, strict=True))
     crews = np.array([holding.agents for holding in holdings])
 
-    def shaped(array: NDArray[Any]) -> Any:
+    def shaped(values: Any) -> Any:
+        array = np.array(values)
         return array if listed else array[0] if array.ndim > 1 else array.item()
 
-    lowest, highest = map(shaped, extremes.mean(axis=-1).T)
-    lowest_strategy, highest_strategy = map(shaped, STRATEGIES[winners.T])
-    described = (world, shaped(crews), holdings[0].steps, move, seed)
-    runs = shaped(densities), shaped(extremes)
-    return Reach(lowest, highest, lowest_strategy, highest_strategy, *described, *runs)
-
-
-def _survey(holding: Holding, repetitions: int, seed: int, job: Job) -> tuple[NDArray[Any], ...]:
-    """Return every strategy's density, the numbers of the two winners, and their fresh runs."""
-    work = np.cumsum(
-        [0, len(STRATEGIES), *(2 * size * runs for size, runs in _HEATS), 2 * repetitions]
+    extremes = [survey.extremes for survey in surveys]
+    # Each of these is (crews, 2), with the lowest first.
+    means, lows, highs = np.array([student(runs, axis=1) for runs in extremes]).swapaxes(0, 1)
+    winners = np.array([survey.winners for survey in surveys])
+    floors, ceilings = np.array([survey.limits for survey in surveys]).T
+    intervals = np.stack([lows, highs], axis=-1).clip(0, 1)
+    limits = np.stack([np.minimum(floors, lows[:, 0]), np.maximum(ceilings, highs[:, 1])], axis=-1)
+    return Reach(
+        *map(shaped, means.T),
+        *map(shaped, intervals.swapaxes(0, 1)),
+        shaped(limits.clip(0, 1)),
+        *map(shaped, STRATEGIES[winners.T]),
+        *(world, shaped(crews), holdings[0].steps, move, seed),
+        runs=shaped([survey.runs for survey in surveys]),
+        densities=shaped([survey.densities for survey in surveys]),
+        extremes=extremes if listed else extremes[0],
     )
-
-    def run(heat: int, numbers: NDArray[np.intp], runs: int) -> Floats:
-        part = job.within(*work[heat : heat + 2] / work[-1])
-        held = holding.densities(
-            STRATEGIES[numbers.ravel()], runs, [seed, holding.agents, heat], part
-        )
-        return held.reshape(*numbers.shape, runs)
-
-    everyone = np.arange(len(STRATEGIES))
-    densities = run(0, everyone, 1)[:, 0]
-    # One row races for the lowest density, and the other for the highest.
-    fields, totals = np.array([everyone, everyone]), _SIGNS * densities
-    for heat, (size, runs) in enumerate(_HEATS, 1):
-        ahead = np.argsort(totals, axis=1, kind="stable")[:, :size]
-        fields, totals = np.take_along_axis(fields, ahead, 1), np.take_along_axis(totals, ahead, 1)
-        totals += _SIGNS * run(heat, fields, runs).sum(axis=-1)
-    winners = fields[[0, 1], totals.argmin(axis=1)]
-    fresh = run(len(_HEATS) + 1, winners, repetitions)
-    order = fresh.mean(axis=1).argsort(kind="stable")  # Where agents change little, noise decides.
-    return densities, winners[order], fresh[order]

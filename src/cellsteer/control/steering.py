@@ -2,17 +2,19 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cellsteer.cards import note
 from cellsteer.checks import Cells, flag, one_of, whole_number
 from cellsteer.control.controllers import Controller, Policy, Setting
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
-from cellsteer.control.strategy import Strategy
+from cellsteer.control.strategy import Strategy, is_density
+from cellsteer.control.verdicts import density_verdict, is_reached, trend, verdict
 from cellsteer.control.world import MOVES, Move, Replicas, World
 from cellsteer.engines.crews import COUNTS, Crew
 from cellsteer.engines.job import Device, Job, Progress
@@ -40,6 +42,15 @@ class Outcome(Trajectory):
     """What each agent could see, in words."""
     held: Any
     """The mean density over every step of the last tenth of the run, for each replica."""
+    target_density: float | None = None
+    """That of the controller, lesson or evolved strategy, if it has one."""
+    reached: Any = None
+    """Whether each replica held the target density, or ended in the target pattern."""
+    verdict: str | None = None
+    """That in words, with what is known of a miss. Like `reached`, None without a target."""
+
+    def _picture(self) -> str:
+        return super()._picture() + (note(self.verdict) if self.verdict else "")
 
 
 def steer(
@@ -89,19 +100,49 @@ def steer(
     record = record.beside(copies.start)
     setting = Setting(world, len(copies), agents, writes, job.threads)
     cells, keys = copies.cells(seed, job), replica_keys(seed, len(copies))
+    policy = None
     if isinstance(guide, Strategy):
         _apply(guide, setting, move, cells, keys, steps, record, job)
     else:
-        cells = _follow(
-            guide, Simulator(setting, guide.view, move, cells, keys), steps, record, job
-        )
+        simulator = Simulator(setting, guide.view, move, cells, keys)
+        policy = policy_of(guide, setting)
+        cells = _follow(policy, simulator, steps, record, job)
 
     cells = cells.reshape(*copies.axes, *world.shape)
     density = record.density_of(cells, dimensions=2)
     kept = record.frames_of(cells) if frames else None
     run = (world.rule, steps, every, seed, cells, density, kept)
     held = record.totals.reshape(copies.axes) / (last_tenth * math.prod(world.shape))
-    return Outcome(*run, world, agents, writes, *abilities, held)
+    return _judged(Outcome(*run, world, agents, writes, *abilities, held), guide, policy)
+
+
+def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | None) -> Outcome:
+    """Add the verdict on the guide's target, if it has one."""
+    world, target = outcome.world, getattr(guide, "target_density", None)
+    if is_density(target):
+        reached = is_reached(target, world, outcome.held)
+    elif hasattr(policy, "reached"):
+        target, reached = None, cast(Any, policy).reached(outcome.cells)
+    else:
+        return outcome
+    notes, missed = [], ~np.ravel(reached)
+    if missed.any():
+        notes.append("" if outcome.writes else "no agent wrote")
+        if target is not None:
+            notes.append(trend(outcome.times, np.atleast_2d(outcome.density)[missed]))
+        if policy is not None:
+            cells = outcome.cells.reshape(-1, *world.shape)[missed]
+            notes.append(explanation(policy, cells, outcome.steps))
+    if target is None:
+        words = verdict(~missed, notes or ["the pattern stands"])
+    else:
+        words = density_verdict(target, world, outcome.held, notes)
+    return replace(outcome, target_density=target, reached=reached, verdict=words)
+
+
+def explanation(policy: Policy, cells: Cells, steps: int) -> str:
+    """Return what a policy knows of why these (replicas, height, width) cells miss its target."""
+    return str(policy.explain(cells, steps)) if hasattr(policy, "explain") else ""
 
 
 def crew_size(agents: int, writes: int | None) -> tuple[int, int]:
@@ -143,10 +184,7 @@ def _apply(
     job.engine("agents").steer(setting.world.rule, cells, steps, crew, tables, keys, record, job)
 
 
-def _follow(
-    controller: Controller, simulator: Simulator, steps: int, record: Record, job: Job
-) -> Cells:
-    policy = policy_of(controller, simulator.setting)
+def _follow(policy: Policy, simulator: Simulator, steps: int, record: Record, job: Job) -> Cells:
     watch = job.watcher(0, steps)
     for step in range(steps + 1):
         if step:

@@ -10,7 +10,14 @@ from cellsteer.checks import Cells, binary_cells, one_of, whole_number
 from cellsteer.control.controllers import PASS, Controller, Policy, Setting, Sight
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
-from cellsteer.control.steering import agents_for, as_guide, crew_size, policy_of, powers
+from cellsteer.control.steering import (
+    agents_for,
+    as_guide,
+    crew_size,
+    explanation,
+    policy_of,
+    powers,
+)
 from cellsteer.control.strategy import VIEWS, Strategy
 from cellsteer.control.world import MOVES, Move, Replicas, World
 from cellsteer.engines.job import Job
@@ -79,6 +86,10 @@ class Steering:
     def cells(self) -> Cells:
         """A copy of the lattice as it is now."""
         return np.array(self._simulator.cells[0])
+
+    def explain(self) -> str:
+        """Return what the controller knows of why the lattice is not at its target, or ""."""
+        return explanation(self._policy, self._simulator.cells, self.step)
 
     def advance(self, steps: int = 1) -> Cells:
         """Take some steps, and return `cells`."""

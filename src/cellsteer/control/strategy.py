@@ -1,7 +1,8 @@
 """Strategies, and the file that stores them."""
 
 from dataclasses import dataclass
-from typing import Any
+from numbers import Real
+from typing import Any, TypeGuard
 
 from numpy.typing import ArrayLike
 
@@ -58,10 +59,22 @@ class Strategy:
         """The number of replicas that have a strategy each, or None if it serves any number."""
         return len(self.probabilities) if self.probabilities.ndim + self.shared == 3 else None
 
+    @property
+    def target_density(self) -> float | None:
+        """The one density that its `origin` says it was learned or evolved for, if any."""
+        target, counts = self.origin.get("target_density"), self.origin.get("targets")
+        if isinstance(counts, list) and counts and counts.count(counts[0]) == len(counts):
+            target = counts[0] / (COUNTS - 1) if isinstance(counts[0], float) else None
+        return target if is_density(target) else None
+
     def save(self, path: PathLike) -> None:
         """Write the strategy as JSON, for `load_strategy`."""
         probabilities = self.probabilities.tolist()
         _FORMAT.save(path, origin=self.origin, shared=self.shared, probabilities=probabilities)
+
+
+def is_density(value: object) -> TypeGuard[float]:
+    return isinstance(value, Real) and 0 <= float(value) <= 1
 
 
 def load_strategy(path: PathLike) -> Strategy:

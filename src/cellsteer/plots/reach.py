@@ -17,10 +17,14 @@ def reach(
     lowest: ArrayLike,
     highest: ArrayLike,
     ax: Axes | None = None,
+    *,
+    intervals: ArrayLike | None = None,
+    limits: ArrayLike | None = None,
 ) -> Axes:
     """Draw a column of (n, strategies) densities for each of n crews, between their extremes.
 
-    The columns are evenly spaced, from the fewest agents to the most.
+    The columns are evenly spaced, from the fewest agents to the most. The (n, 2, 2) `intervals`
+    of the lowest and the highest are bars, and the (n, 2) `limits` of every mean are dotted.
     """
     agents, densities, lowest, highest = map(np.asarray, (agents, densities, lowest, highest))
     shapes = (agents.shape, densities.shape[:-1], lowest.shape, highest.shape)
@@ -45,7 +49,15 @@ def reach(
     )
     ax.plot(columns, highest[order], "^-", color=PALETTE[2], linewidth=1.4, label="highest mean")
     ax.plot(columns, lowest[order], "v-", color=PALETTE[0], linewidth=1.4, label="lowest mean")
+    if intervals is not None:
+        for ends, colour in zip(np.asarray(intervals)[order].swapaxes(0, 1), (0, 2), strict=True):
+            middle, half = ends.mean(axis=1), np.ptp(ends, axis=1) / 2
+            ax.errorbar(columns, middle, half, fmt="none", color=PALETTE[colour], capsize=6)
+    if limits is not None:
+        sides = (np.repeat(columns, 2) + way * _SPREAD * 0.6 for way in (-1, 1))
+        bounds = np.asarray(limits)[order].ravel()
+        ax.hlines(bounds, *sides, color="black", lw=0.8, ls=":", label="no mean beyond")
     ax.set_xticks(columns, [f"{count:,}" for count in agents[order]])
     ax.set(xlabel="agents", ylabel="density held", xlim=(-0.5, len(agents) - 0.5))
-    ax.legend(frameon=False, fontsize=9)
+    ax.legend(facecolor="white", edgecolor="none", framealpha=0.85, fontsize=9)
     return ax

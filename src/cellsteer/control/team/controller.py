@@ -91,6 +91,23 @@ class _Work:
                 )
         return self._builder.writes(sight.cells, sight.step)
 
+    def reached(self, cells: Cells) -> Any:
+        return (cells == self.picture).all(axis=(-2, -1))
+
+    def explain(self, cells: Cells, steps: int) -> str:
+        wrong = np.count_nonzero(cells != self.picture, axis=(1, 2))
+        if not wrong.any():
+            return f"the team's picture stands now, and has density {self.picture.mean():.3g}"
+        most = "up to " * (len(wrong) > 1)
+        text = f"the team's picture is unfinished, with {most}{wrong.max():,} cells wrong"
+        alive, writes = np.count_nonzero(self.picture), self._setting.writes
+        if 0 < steps * writes < alive:
+            return (
+                f"{text}: it has {alive:,} live cells, and {steps:,} steps allow only "
+                f"{steps * writes:,} writes, so give it more than {alive // writes:,} steps"
+            )
+        return text
+
 
 def _pattern(values: ArrayLike) -> Cells:
     pattern = binary_cells("target_pattern", values)

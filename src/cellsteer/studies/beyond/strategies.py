@@ -1,5 +1,6 @@
 """What the paper's kind of agent can hold: the reach, and strategies evolved for targets in it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -76,8 +77,13 @@ def _evolve(lab: Lab, name: str, found: Reach, share: float) -> _Evolved:
     )
     move, sees = powers(bred.strategy)
     held, wanted = fraction_of(bred.densities), f"within {TOLERANCE} of {target:.3f}"
+    distance = fraction_of(np.abs(bred.densities - target))
     statement = f"an evolved strategy ({sees}, {move}) keeps the density of {name} {wanted}"
-    claim = aim_claim(statement, LIMITS[name], held, wanted, abs(held.value - target) <= TOLERANCE)
+    claim = replace(
+        aim_claim(statement, LIMITS[name], distance, wanted, distance.value <= TOLERANCE),
+        measured=f"a distance of {distance}",
+        test=f"The mean distance of a run from the target is at most {TOLERANCE}.",
+    )
     row: dict[str, object] = {
         "world": name,
         "sees": sees,
@@ -85,6 +91,7 @@ def _evolve(lab: Lab, name: str, found: Reach, share: float) -> _Evolved:
         "P(0) to P(9)": " ".join(f"{chance:.2f}" for chance in bred.strategy.probabilities),
         "target": target,
         "held [95% interval]": str(held),
+        "distance of a run": str(distance),
         "verdict": claim.verdict,
     }
     return _Evolved(row, claim)
@@ -99,7 +106,7 @@ def _reach_section(reaches: dict[str, Reach]) -> Section:
         move, sees = powers(Strategy(found.lowest_strategy))
         tables.append(found.to_frame().assign(world=name, sees=sees, move=move))
     figure.legend(
-        *ax.get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
+        *ax.get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False
     )
     for ax in axes:
         ax.get_legend().remove()
@@ -115,7 +122,8 @@ def _reach_section(reaches: dict[str, Reach]) -> Section:
                 "reach",
                 "The reach diagram",
                 f"Agents see the {sees} and {move}. A dot is one run, so luck puts some outside "
-                "the band. Each extreme is the mean of runs that played no part in choosing it.",
+                "the band. Each extreme is the mean of runs that played no part in choosing it, "
+                "with its 95% interval.",
                 pd.concat(tables),
                 figure,
             )
