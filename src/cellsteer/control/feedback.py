@@ -15,7 +15,7 @@ _SHORTEST_MEMORY, _LONGEST_MEMORY = 8, 64  # In an agent's own views.
 _MEMORIES_TO_DRIFT = 8
 _MOST_DRIFT = 0.2
 _LEAST_LEEWAY, _MOST_LEEWAY = 0.25, 0.8  # Of the way from the target to 0, or to 1.
-_THICK_CREW = 20  # Cells for each agent.
+_THICK_CREW = 40  # Cells for each agent.
 _ERRORS_TO_SATURATE = 1.5
 _CAUTION = 4  # The first drift, times the memory.
 

@@ -65,7 +65,7 @@ class _Standings:
 
     @property
     def means(self) -> Floats:
-        return _SIGNS * self._sums / self.counts
+        return np.asarray(_SIGNS * self._sums / self.counts)
 
     @property
     def variances(self) -> Floats:
@@ -83,7 +83,8 @@ class _Standings:
     @property
     def limits(self) -> Floats:
         """The least and the most that a mean might be, which is not beyond every single run."""
-        return _SIGNS[:, 0] * np.maximum((self.means - self.doubts).min(axis=1), self._records)
+        least: Floats = np.maximum((self.means - self.doubts).min(axis=1), self._records)
+        return least * _SIGNS[:, 0]
 
     @property
     def forecasts(self) -> Floats:

@@ -159,11 +159,18 @@ def reach(
     intervals = np.stack([lows, highs], axis=-1).clip(0, 1)
     limits = np.stack([np.minimum(floors, lows[:, 0]), np.maximum(ceilings, highs[:, 1])], axis=-1)
     return Reach(
-        *map(shaped, means.T),
-        *map(shaped, intervals.swapaxes(0, 1)),
-        shaped(limits.clip(0, 1)),
-        *map(shaped, STRATEGIES[winners.T]),
-        *(world, shaped(crews), holdings[0].steps, move, seed),
+        lowest=shaped(means[:, 0]),
+        highest=shaped(means[:, 1]),
+        lowest_interval=shaped(intervals[:, 0]),
+        highest_interval=shaped(intervals[:, 1]),
+        limits=shaped(limits.clip(0, 1)),
+        lowest_strategy=shaped(STRATEGIES[winners[:, 0]]),
+        highest_strategy=shaped(STRATEGIES[winners[:, 1]]),
+        world=world,
+        agents=shaped(crews),
+        steps=holdings[0].steps,
+        move=move,
+        seed=seed,
         runs=shaped([survey.runs for survey in surveys]),
         densities=shaped([survey.densities for survey in surveys]),
         extremes=extremes if listed else extremes[0],

@@ -54,9 +54,9 @@ def reach(
             middle, half = ends.mean(axis=1), np.ptp(ends, axis=1) / 2
             ax.errorbar(columns, middle, half, fmt="none", color=PALETTE[colour], capsize=6)
     if limits is not None:
-        sides = (np.repeat(columns, 2) + way * _SPREAD * 0.6 for way in (-1, 1))
+        left, right = (np.repeat(columns, 2) + way * _SPREAD * 0.6 for way in (-1, 1))
         bounds = np.asarray(limits)[order].ravel()
-        ax.hlines(bounds, *sides, color="black", lw=0.8, ls=":", label="no mean beyond")
+        ax.hlines(bounds, left, right, color="black", lw=0.8, ls=":", label="no mean beyond")
     ax.set_xticks(columns, [f"{count:,}" for count in agents[order]])
     ax.set(xlabel="agents", ylabel="density held", xlim=(-0.5, len(agents) - 0.5))
     ax.legend(facecolor="white", edgecolor="none", framealpha=0.85, fontsize=9)
