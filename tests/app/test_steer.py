@@ -51,12 +51,13 @@ def test_the_script_repeats_switches_speeds_and_strokes():
 def test_the_status_says_whether_the_target_is_reached():
     page = page_with("A team tames Life")
     page.advance(5)
-    assert re.search("target not reached.*picture is unfinished", page.draw())
+    assert "(not reached)" in page.draw()
+    assert re.search("target not reached.*picture is unfinished", page.verdict.object)
     page.advance(200)
-    assert "(target reached" in page.draw()
+    assert "(reached)" in page.draw()
     page.fill({"controller": "applying"})
     page.advance(300)
-    assert "target not reached" in page.draw()
+    assert "(not reached)" in page.draw()
 
 
 def test_what_is_learned_on_screen_is_applied():

@@ -62,7 +62,8 @@ class Steer(Page):
             "pen": fields.choice("The mouse", _PENS, live=True),
         }
         board = Board("The world and its agents", self._paint)
-        super().__init__(own, board, [self._curves.view, self._bars.view])
+        self.verdict = fields.plain_text("", "verdict", **{"min-height": "6em"})
+        super().__init__(own, board, [self._curves.view, self.verdict, self._bars.view])
 
     def setup(self) -> Callable[[], None]:
         target, agents, size, epochs, seed = (
@@ -122,7 +123,11 @@ class Steer(Page):
         marks = [Mark(row, column, _COLOURS[value]) for row, column, value in self._written]
         self.board.show(self._cells, marks=marks)
         status = f"step {self._step:,}, density {self._cells.mean():.3f}, target {self._target:g}"
-        remark = "learners flip at random" if field.value == "learning" else self._verdict()
+        # The reasons go elsewhere: a status that wraps would move the board under the mouse.
+        self.verdict.object = words = self._verdict()
+        remark = words.partition(":")[0].removeprefix("target ")
+        if field.value == "learning":
+            remark = "learners flip at random"
         return f"{status} ({remark})" if remark else status
 
     def chart(self) -> None:

@@ -83,8 +83,8 @@ class _Standings:
     @property
     def limits(self) -> Floats:
         """The least and the most that a mean might be, which is not beyond every single run."""
-        least: Floats = np.maximum((self.means - self.doubts).min(axis=1), self._records)
-        return least * _SIGNS[:, 0]
+        least = np.maximum((self.means - self.doubts).min(axis=1), self._records)
+        return np.asarray(least * _SIGNS[:, 0])
 
     @property
     def forecasts(self) -> Floats:

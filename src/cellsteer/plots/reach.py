@@ -59,5 +59,5 @@ def reach(
         ax.hlines(bounds, left, right, color="black", lw=0.8, ls=":", label="no mean beyond")
     ax.set_xticks(columns, [f"{count:,}" for count in agents[order]])
     ax.set(xlabel="agents", ylabel="density held", xlim=(-0.5, len(agents) - 0.5))
-    ax.legend(facecolor="white", edgecolor="none", framealpha=0.85, fontsize=9)
+    ax.legend(frameon=False, fontsize=9)
     return ax
