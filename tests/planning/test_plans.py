@@ -62,6 +62,7 @@ def assert_solves_the_equation(plan, within=1e-7):
 def distances(terrain):
     """Count the moves to the nearest rock, with SciPy."""
     numbers, is_open = np.arange(terrain.kinds.size).reshape(terrain.shape), ~terrain.walls.ravel()
+    numbers = numbers.astype(np.int32)  # SciPy 1.13's graphs take no wider indices.
     near = np.r_[numbers[:-1].ravel(), numbers[:, :-1].ravel()]
     far = np.r_[numbers[1:].ravel(), numbers[:, 1:].ravel()]
     joined = is_open[near] & is_open[far]

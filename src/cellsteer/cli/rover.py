@@ -122,7 +122,8 @@ def rover(
     terrain = given or cs.Terrain.random(**landscape, rng=seed)
     team = [makers[kind]() for kind in kinds]
     mission = cs.Mission(terrain, team, slip=slip, max_moves=max_moves, rng=seed)
-    plan = cs.plan(terrain, reward=reward, discount=discount, slip=slip)
+    with display.progress_bar("Planning") as progress:
+        plan = cs.plan(terrain, reward=reward, discount=discount, slip=slip, progress=progress)
     names = [kind.value for kind in kinds]
     rover_results.report_mission(_drive(mission), plan, names, settings, paths, as_json=as_json)
 

@@ -64,10 +64,9 @@ def report_mission(
         for name, path, rocks in zip(names, log.paths, _rocks_of_each(log), strict=True)
     ]
     display.show_table(("rover", "moves", "rocks"), rows)
-    doubt = "" if plan.converged else f", not converged: it may be off by {plan.error:.2g}"
     facts = {
         "map": _describe(log.terrain),
-        "value": f"{plan.values[log.terrain.starts[0]]:.3f} at the start{doubt}",
+        "value": f"{plan.values[log.terrain.starts[0]]:.3f} at the start",
         "mission": f"{_outcome(log)}: {_ENDINGS[log.ending]}",
         "seed": log.seed,
     }

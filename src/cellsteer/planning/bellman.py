@@ -9,14 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellsteer.checks import Cells, Floats, Mask
+from cellsteer.engines.job import Progress, within
 from cellsteer.engines.patches import GROUND, PIT, ROCK, Prices
 from cellsteer.limits import require_memory
+from cellsteer.planning.accuracy import ROUNDING, magnitude
 
 if TYPE_CHECKING:
     from cellsteer.engines.cpu.relaxation import Network
+    from cellsteer.planning.mdp.process import Process
 
-_ROUNDING = 4 * float(np.finfo(float).eps)
 _BYTES_A_PATCH = 120
+_BYTES_A_STATE = 1500  # In the general solver, with its factors.
+_USUAL_SWEEPS = 30
+# About what the general solver costs, for each patch and to begin with.
+_PATIENT_SWEEPS, _PATIENT_UPDATES = 3000, 10**7
 _CAUTION = 4  # A first guess is pessimistic, since a hopeful one would lure the settled patches.
 
 
@@ -34,9 +40,13 @@ def settle(
     prices: Prices,
     slip: float,
     tolerance: float,
-    max_sweeps: int,
+    max_sweeps: float,
+    progress: Progress | None,
 ) -> Solution:
-    """Turn the `exact` solution without slip into that with it."""
+    """Turn the `exact` solution without slip into that with it.
+
+    Where relaxation is slow, or rounding stops it short, the general solver finishes the work.
+    """
     from cellsteer.engines.cpu.relaxation import relax
 
     problem = _Problem(kinds, exact, stranded, prices, slip)
@@ -45,25 +55,51 @@ def settle(
         values = problem.with_fixed(top - _CAUTION * (top - problem.ceilings))
     else:
         values = problem.with_fixed(np.full(problem.count, prices.forever))
-    updates, budget, threshold = 0, min(max_sweeps * problem.count, 2**62), math.inf
+    count = max(problem.count, 1)
+    budget = int(min(max_sweeps * count, _PATIENT_SWEEPS * count + _PATIENT_UPDATES))
+    updates, threshold = 0, math.inf
+
+    def share_done(more: int = 0) -> float:
+        return (updates + more) / (updates + more + _USUAL_SWEEPS * count)
+
+    watch = (lambda more: progress(share_done(more))) if progress else None
     while True:
         enough = tolerance / problem.horizon(values) / 2
         threshold = max(min(enough, threshold / 8), _resolution(values))
-        updates += relax(problem.network, values, threshold, budget - updates)
-        solution = problem.solution(values, tolerance, updates // max(problem.count, 1))
-        # Judged by the new values, since a first guess may be far larger and so far coarser.
-        stalled = threshold <= 2 * _resolution(values)
-        if solution.error <= tolerance or updates >= budget or stalled:
+        updates += relax(problem.network, values, threshold, budget - updates, watch)
+        solution = problem.solution(values, tolerance, updates // count)
+        if solution.error <= tolerance or solution.sweeps >= max_sweeps:
             return solution
+        # Judged by the new values, since a first guess may be far larger and so far coarser.
+        if updates >= budget or threshold <= 2 * _resolution(values):
+            break
+
+    from cellsteer.planning.mdp import iteration
+
+    rest = within(progress, share_done(), 1)
+    goal = iteration.Goal(tolerance, max_sweeps - solution.sweeps, True, rest)
+    answer = iteration.solve(problem.process(slip), prices.discount, goal, values)
+    values = problem.with_fixed(answer.values[: problem.count])
+    solution = problem.solution(values, tolerance, solution.sweeps + answer.sweeps)
+    return solution._replace(error=answer.error)
 
 
-def sweep(kinds: Cells, exact: Solution, prices: Prices, slip: float, sweeps: int) -> Solution:
+def sweep(
+    kinds: Cells,
+    exact: Solution,
+    prices: Prices,
+    slip: float,
+    sweeps: int,
+    progress: Progress | None,
+) -> Solution:
     """Apply the Bellman equation `sweeps` times to all the patches at once, from values of 0."""
     from cellsteer.engines.cpu.relaxation import appraise
 
     problem = _Problem(kinds, exact, np.zeros(exact.values.shape, bool), prices, slip)
     values, moves = problem.with_fixed(np.zeros(problem.count)), np.empty((problem.count, 4), bool)
-    for _ in range(sweeps):
+    for done in range(sweeps):
+        if progress:
+            progress(done / sweeps)
         values[: problem.count] = appraise(problem.network, values, 0.0, moves)
     return problem.solution(values, 0.0, sweeps)
 
@@ -110,6 +146,27 @@ class _Problem:
         policy.view(np.uint32).ravel()[self._patches] = moves.view(np.uint32).ravel()
         return Solution(grid, policy, residual * self.horizon(values, residual), sweeps)
 
+    def process(self, slip: float) -> Process:
+        """Return the same problem as a matrix. Its states are laid out as `with_fixed` has them."""
+        from scipy import sparse
+
+        from cellsteer.planning.mdp.process import Process
+
+        count, fixed = self.count, self.with_fixed(np.empty(0))
+        require_memory(
+            count * _BYTES_A_STATE, "reaching the tolerance", "use a larger one, or max_sweeps"
+        )
+        around = self.network.neighbours.astype(np.int32)
+        ahead = np.where(around == count, np.arange(count, dtype=np.int32)[:, None], around)
+        targets = np.stack([np.roll(ahead, turn, axis=1) for turn in (0, 1, -1)], axis=2).ravel()
+        rows = np.arange(4 * count, dtype=np.int32).repeat(3)
+        chances = np.tile([1 - slip, slip / 2, slip / 2], 4 * count)
+        states = count + len(fixed)
+        transitions = sparse.csr_array((chances, (rows, targets)), shape=(4 * states, states))
+        transitions.eliminate_zeros()
+        rewards = self.with_fixed(np.full(count, self._prices.reward))
+        return Process(transitions, np.broadcast_to(rewards[:, None], (states, 4)))
+
     def _network(self, kinds: Cells, slip: float) -> Network:
         from cellsteer.engines.cpu.relaxation import Network
 
@@ -135,7 +192,7 @@ class _Problem:
 
 def _resolution(values: Floats) -> float:
     """Return the largest change that may be mere rounding."""
-    return _ROUNDING * float(np.abs(values).max())
+    return ROUNDING / 2 * magnitude(values)
 
 
 def _retries(discount: float, slip: float) -> NDArray[np.float64]:

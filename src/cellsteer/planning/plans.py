@@ -10,9 +10,11 @@ import numpy as np
 
 from cellsteer.checks import Floats, Mask, real_number, whole_number
 from cellsteer.displays import Displayed
+from cellsteer.engines.job import Job, Progress
 from cellsteer.engines.patches import Prices, with_rim
 from cellsteer.errors import InputError
 from cellsteer.limits import MAX_STEPS, MAX_VALUE
+from cellsteer.planning.accuracy import checked_cap, is_converged
 from cellsteer.planning.bellman import Solution, settle, sweep
 from cellsteer.planning.terrain import Terrain, require_terrain
 
@@ -55,7 +57,8 @@ class Plan(Displayed):
 
     @property
     def converged(self) -> bool:
-        return self.error <= self.tolerance
+        """False only if `max_sweeps` or `sweeps` ran out."""
+        return is_converged(self.error, self.tolerance, self.values)
 
     def to_frame(self) -> DataFrame:
         """Return a row for each patch: row, column, value, stranded, and a column for each move."""
@@ -80,22 +83,24 @@ def plan(
     discount: float = 1.0,
     slip: float = 0.0,
     tolerance: float = 1e-8,
-    max_sweeps: int = 100_000,
+    max_sweeps: int | None = None,
     sweeps: int | None = None,
+    progress: Progress | None = None,
 ) -> Plan:
     """Solve U(s) = reward + discount * max over moves of the expected U(s').
 
     Rocks and pits end a walk, and keep their own values. A move goes as meant with probability
     1 - `slip`, and to each side with half the rest; into a wall or off the map, it stays put.
 
-    Values are found to within `tolerance`, unless `max_sweeps` come first. For teaching, `sweeps`
-    instead makes exactly that many plain sweeps, all patches at once, from values of 0.
+    Values are found to within `tolerance`, unless `max_sweeps` is given and runs out. For teaching,
+    `sweeps` instead makes exactly that many plain sweeps, all patches at once, from values of 0.
     """
     require_terrain(terrain)
     reward = real_number("reward", reward, -MAX_VALUE, MAX_VALUE)
     discount = real_number("discount", discount, 0, 1)
     slip, tolerance = real_number("slip", slip, 0, 1), real_number("tolerance", tolerance, 0)
-    max_sweeps = whole_number("max_sweeps", max_sweeps, 1, MAX_STEPS)
+    cap = checked_cap(max_sweeps)
+    Job.checked("periodic", 1, "cpu", progress)
     if discount == 1 and reward >= 0:
         fault = "no finite answer" if reward else "no reason ever to arrive"
         raise InputError(
@@ -111,9 +116,10 @@ def plan(
     values, policy, stranded = routes.solve(kinds, prices)
     solution = Solution(values, policy, error=0.0, sweeps=1)
     if sweeps is not None:
-        solution = sweep(
-            kinds, solution, prices, slip, whole_number("sweeps", sweeps, 0, MAX_STEPS)
-        )
+        sweeps = whole_number("sweeps", sweeps, 0, MAX_STEPS)
+        solution = sweep(kinds, solution, prices, slip, sweeps, progress)
     elif slip:
-        solution = settle(kinds, solution, stranded, prices, slip, tolerance, max_sweeps)
+        solution = settle(kinds, solution, stranded, prices, slip, tolerance, cap, progress)
+    if progress:
+        progress(1.0)
     return Plan(terrain, reward, discount, slip, tolerance, *solution, stranded)

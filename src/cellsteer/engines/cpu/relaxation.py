@@ -6,6 +6,7 @@ those behind the front whose neighbours are still changing. Each patch is thus u
 of times, however far it is from a goal.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from cellsteer.checks import Cells, Floats
 from cellsteer.engines.cpu.jit import inline, kernel
 from cellsteer.engines.cpu.pointers import pointer_to
-from cellsteer.engines.cpu.threads import Board, share, stopped
+from cellsteer.engines.cpu.threads import Board, report, share, stopped
 
 _GROUP_BITS = 3  # Patches are marked as unsettled in groups.
 _SECONDS_A_PATCH = 1e-5  # Pessimistic, since much slip settles slowly.
@@ -32,7 +33,13 @@ class Network(NamedTuple):
     retries: Floats  # (16, 4): what repeating a move while it is blocked multiplies its worth by.
 
 
-def relax(network: Network, values: Floats, threshold: float, budget: int) -> int:
+def relax(
+    network: Network,
+    values: Floats,
+    threshold: float,
+    budget: int,
+    watch: Callable[[int], None] | None,
+) -> int:
     """Update `values` until none moves by `threshold`, or for `budget` updates; return how many."""
     updates = np.zeros(1, np.int64)
     unsettled = np.ones((len(values) >> _GROUP_BITS) + 1, bool)
@@ -40,7 +47,7 @@ def relax(network: Network, values: Floats, threshold: float, budget: int) -> in
     def work(board: Board) -> None:
         _relax(network, values, threshold, budget, unsettled, updates, board)
 
-    share(work, seconds=len(values) * _SECONDS_A_PATCH, threads=1)
+    share(work, seconds=len(values) * _SECONDS_A_PATCH, threads=1, watch=watch)
     return int(updates[0])
 
 
@@ -59,7 +66,7 @@ def _relax(
     while first < groups and updates[0] < budget and not stopped(pointer_to(board)):
         front = (network.level_ends[level] - 1 >> _GROUP_BITS) + 1
         level = min(level + 1, len(network.level_ends) - 1)
-        lowest = front
+        lowest, before = front, updates[0]
         for group in range(first, front):
             if not unsettled[group]:
                 continue
@@ -78,6 +85,7 @@ def _relax(
                         unsettled[np.uint64(other)] = True
                         lowest = min(lowest, np.int64(other))
         first = lowest
+        report(pointer_to(board), updates[0] - before)
 
 
 @inline

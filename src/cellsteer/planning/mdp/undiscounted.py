@@ -1,7 +1,6 @@
 """Discount 1. The process is first reduced to one in which every endless walk is worth -inf.
 
-Then the Bellman equation has one solution, values that a sweep cannot lower lie below it, and
-values that a sweep cannot raise lie above it (Bertsekas and Tsitsiklis, 1991).
+Then the Bellman equation has one solution (Bertsekas and Tsitsiklis, 1991).
 """
 
 from __future__ import annotations
@@ -10,56 +9,41 @@ import math
 
 import numpy as np
 
-from cellsteer.checks import Floats
+from cellsteer.checks import Floats, Mask
 from cellsteer.errors import InputError
-from cellsteer.planning.mdp.discounted import Answer, follow
+from cellsteer.planning.accuracy import attainable, magnitude
+from cellsteer.planning.mdp import iteration
 from cellsteer.planning.mdp.graph import Graph
-from cellsteer.planning.mdp.process import ROUNDING, Indices, Process, expected, name_pair
+from cellsteer.planning.mdp.iteration import Answer, Goal
+from cellsteer.planning.mdp.process import Indices, Process, name_pair
 
-_POLICY_STEPS = 20  # Between two sweeps.
-
-
-def solve(process: Process, tolerance: float, max_sweeps: int, follows: bool) -> Answer:
-    """Bracket the values by solving with every reward a little lower, and a little higher."""
-    walk = _Reduction(process)
-    low = values = np.full(len(process.rewards), walk.pessimistic_value)
-    margin, error, sweeps = tolerance, math.inf, 0
-    rows = walk.backup(low)[1]
-    while sweeps < max_sweeps:
-        low, rows, sweeps, met = _settle(walk, low, -margin, sweeps, max_sweeps, follows)
-        high, _, sweeps, also = _settle(walk, low, margin, sweeps, max_sweeps, follows)
-        if not (met and also):
-            values = low if error == math.inf else values
-            break
-        values, error = (low + high) / 2, float(np.abs(high - low).max()) / 2
-        if error <= tolerance or margin <= ROUNDING * np.abs(values).max():
-            break
-        margin *= tolerance / error / 2
-    values = np.where(walk.ends[rows], walk.backup(values)[0], values)
-    return Answer(np.where(walk.doomed, -np.inf, values), walk.policy(rows), error, sweeps)
+_CAUTION = 16
 
 
-def _settle(
-    walk: _Reduction, values: Floats, bonus: float, sweeps: int, max_sweeps: int, follows: bool
-) -> tuple[Floats, Indices, int, bool]:
-    """Iterate with `bonus` on every reward, until no value moves by half as much as that."""
+def solve(process: Process, goal: Goal) -> Answer:
+    walk, sweeps = _Reduction(process), 0
+    if not goal.evaluates and goal.max_sweeps < math.inf:
+        iterate = _iterate(process, ~walk.doomed, goal)
+        if iterate.sweeps == goal.max_sweeps:
+            return iterate._replace(values=np.where(walk.doomed, -np.inf, iterate.values))
+        start, sweeps = walk.levelled(iterate.values), iterate.sweeps
+    else:
+        start = walk.first_guess()
+    rest = goal._replace(max_sweeps=goal.max_sweeps - sweeps)
+    values, rows, error, more = iteration.solve(walk.process, 1, rest, start, walk.backup)
+    return Answer(np.where(walk.doomed, -np.inf, values), walk.own_rows(rows), error, sweeps + more)
+
+
+def _iterate(process: Process, finite: Mask, goal: Goal) -> Answer:
+    """Make plain sweeps from 0, until they run out or the `finite` values come to rest."""
+    values, sweeps = np.zeros(len(finite)), 0
     while True:
-        better, rows = walk.backup(values, sweeps)
-        if sweeps == max_sweeps:
-            return values, rows, sweeps, False
-        sweeps += 1
-        step = math.copysign(max(abs(bonus), 2 * ROUNDING * np.abs(values).max()), bonus)
-        better += step
-        if np.abs(better - values).max() <= abs(step) / 2:
-            return values, rows, sweeps, True
-        values = better
-        if follows:
-            chain, rewards = follow(walk.process, rows)
-            rewards += step
-            for _ in range(_POLICY_STEPS):
-                values = expected(chain, values) + rewards
-            # An early policy may never end, and must not drag the values down.
-            values = np.maximum(values, better)
+        better, rows = process.backup(values)
+        change, values, sweeps = magnitude((better - values) * finite), better, sweeps + 1
+        if sweeps == goal.max_sweeps or change <= attainable(goal.tolerance, 8 * magnitude(values)):
+            return Answer(values, rows, math.inf, sweeps)
+        if goal.progress:
+            goal.progress(sweeps / goal.max_sweeps)
 
 
 class _Reduction:
@@ -81,24 +65,35 @@ class _Reduction:
         last_resorts = allowed & self.doomed[:, None]
         process = process._replace(rewards=np.where(safe | last_resorts, rewards, -np.inf))
         self.process = process.ending_at(last_resorts)
-        self.ends = np.diff(self.process.transitions.indptr) == 0
-        # Any start converges, but from below a loop that costs little is no slower than others.
-        self.pessimistic_value = len(rewards) * float(rewards.min(where=safe, initial=0))
 
-    def backup(self, values: Floats, turn: int = 0) -> tuple[Floats, Indices]:
+    def first_guess(self) -> Floats:
+        """Any start converges, but from low values that slope to the endings, walks soon end."""
+        rewards = self.process.rewards
+        allowed = rewards > -np.inf
+        steps = Graph(self.process).steps_to_end(allowed)
+        return self.levelled(_CAUTION * float(rewards.min(where=allowed, initial=0)) * (1 + steps))
+
+    def levelled(self, values: Floats) -> Floats:
+        """Give the states of each pool the best of their values."""
+        best = np.full(len(values), -np.inf)
+        np.maximum.at(best, self._pools, values)
+        return best[self._pools]
+
+    def backup(self, process: Process, values: Floats, turn: int = 0) -> tuple[Floats, Indices]:
         """Back up as a process does, but give each state of a pool the best row of them all."""
-        better, rows = self.process.backup(values, turn)
+        better, rows = process.backup(values, turn)
         ranked = self._pooled[np.argsort(-better[self._pooled])]
         _, firsts, pools = np.unique(self._pools[ranked], return_index=True, return_inverse=True)
         leaders = ranked[firsts][pools]
         better[ranked], rows[ranked] = better[leaders], rows[leaders]
         return better, rows
 
-    def policy(self, rows: Indices) -> Indices:
-        """Return each state's action. One that took another's row roams towards that state."""
-        owners, actions = np.divmod(rows, self._roaming.shape[1])
-        own = owners == np.arange(len(rows))
-        return np.where(own, actions, self._graph.towards(self._roaming, own).argmax(axis=1))
+    def own_rows(self, rows: Indices) -> Indices:
+        """Return each state's own row. One that took another's roams towards that state."""
+        states, actions = np.arange(len(rows)), self._roaming.shape[1]
+        own = rows // actions == states
+        ways = self._graph.towards(self._roaming, own).argmax(axis=1)
+        return np.where(own, rows, states * actions + ways)
 
     def _refuse_endless_gain(self, process: Process) -> None:
         gains = (process.rewards > 0) & ~self._graph.ends
@@ -107,7 +102,7 @@ class _Reduction:
         if gains.any():
             row = np.argmax(gains)
             raise InputError(
-                f"{name_pair(process, row)} earns {process.rewards.flat[row]} and can be repeated "
-                "for ever, so discount=1 may have no finite answer; use a discount below 1, or "
-                "list the state in terminals"
+                f"{name_pair(process.transitions, row)} earns {process.rewards.flat[row]} and can "
+                "be repeated for ever, so discount=1 may have no finite answer; use a discount "
+                "below 1, or list the state in terminals"
             )
