@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from threading import Thread
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,7 @@ _FEW_STATES = 400  # Even a full factorisation of these takes milliseconds.
 _KRYLOV_TOLERANCE = 1e-5  # The caller refines.
 _QUICK_CYCLES = 3  # Of about 30 products each.
 _MAX_CYCLES = 30
-_CYCLE_COST = 1000  # For each entry, in the units in which a factorisation costs width ** 3.
+_CYCLE_COST = 50  # For each entry, in the units in which a factorisation costs width ** 3.
 _FACTOR_BYTES = 400  # For each width ** 2.
 _HUBS = 200
 _SECONDS_UNNOTICED = 0.05
@@ -146,16 +145,14 @@ def _width(system: Matrix) -> int:
 
 
 def _interruptibly(work: Callable[[], Floats]) -> Floats:
-    """Ctrl-C cannot reach SuperLU, so it runs on a thread that may be left behind."""
-    future: Future[Floats] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
+    """Ctrl-C cannot reach SuperLU, so it runs on a thread that is left to end by itself."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        future = pool.submit(work)
+    except RuntimeError:  # No thread can start, as once the main one has ended.
+        return work()
+    finally:
+        pool.shutdown(wait=False)
     while not future.done():
         wait([future], _SECONDS_UNNOTICED)
     return future.result()
