@@ -120,7 +120,7 @@ DIGESTS = {
     "rich planner": "4f730188754b2d44",
     "explorer": "227121ab82d72e72",
     "random rover": "77e1ca2818fc43a3",
-    "learning rover": "fab356c5f4dd35e3",
+    "learning rover": "9dad526c303f19eb",
 }
 
 

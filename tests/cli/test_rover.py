@@ -52,6 +52,12 @@ def test_a_map_with_nothing_to_reach_ends_at_once(cellsteer, text, rocks):
     assert {rover["moves"] for rover in compared["rovers"]} == {0}
 
 
+def test_a_slow_plan_has_its_exact_value(cellsteer):
+    write("R" + "." * 999 + "S")
+    result = cellsteer.json("rover map.txt --slip 1 --reward -1 --max-moves 1")
+    assert result["values"][0][-1] == pytest.approx(1 - 1000 * 1001, abs=1e-8)
+
+
 def test_several_rovers_share_a_map(cellsteer):
     write("R..S.S...R")
     result = cellsteer.json("rover map.txt --rover planner --rover rich")

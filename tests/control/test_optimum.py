@@ -90,6 +90,26 @@ def test_steering_by_the_best_policy_keeps_the_least_distance(rule, shape, bound
     assert best.evaluate([0.5] * 10, rng=0).low > best.distance + 0.02
 
 
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize("rule", ["life", random_rule(0)])
+def test_mirror_images_change_no_value(rule, boundary, monkeypatch):
+    world = cs.World(rule, (3, 4), boundary=boundary)
+    plain = cs.optimum(world, target_density=0.25, discount=0.9)
+    monkeypatch.setitem(cs.optimum.__globals__, "_FEW_CELLS", 0)
+    mirrored = cs.optimum(world, target_density=0.25, discount=0.9)
+    np.testing.assert_allclose(mirrored.values, plain.values, atol=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_far_horizon_solves_the_equation(seed):
+    world = cs.World(random_rule(seed), (2, 3), boundary="dead")
+    successors, misses, _ = spelled_out(world, 0.3)
+    best = cs.optimum(world, target_density=0.3, discount=0.9999)
+    worths = ((1 - 0.9999) * misses + 0.9999 * best.values)[successors]
+    assert best.error <= 1e-9
+    np.testing.assert_allclose(worths.min(axis=2).mean(axis=1), best.values, rtol=0, atol=3e-13)
+
+
 def test_a_strategy_is_measured_at_its_exact_distance():
     world = cs.World("life", (2, 3), 0.3, "dead")
     successors, misses, chances = spelled_out(world, 0.5)

@@ -70,6 +70,19 @@ def test_frames_keep_their_size_and_follow_the_rover():
     assert (before != after).any()
 
 
+@pytest.mark.parametrize(("claw", "best"), [(True, 0.788), (False, 0.705)])
+def test_without_the_claw_the_plans_value_is_the_return(claw, best):
+    terrain = cs.Terrain.parse("...R\n.#.X\nS...")
+    env, ways = RoverEnv(terrain, slip=0.2, claw=claw), cs.plan(terrain, slip=0.2).policy.argmax(2)
+    total, episodes = 0, 1000
+    for seed in range(episodes):
+        (layers, _), ended = env.reset(seed=seed), False
+        while not ended:
+            layers, reward, ended, *_ = env.step(ways[layers[-1] == 1][0])
+            total += reward
+    assert total / episodes == pytest.approx(best, abs=0.025)
+
+
 def test_a_camera_allows_a_new_terrain_of_any_shape():
     env = RoverEnv(camera=1)
     env.reset(options={"terrain": "S.R"})

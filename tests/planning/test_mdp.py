@@ -153,6 +153,75 @@ def test_every_layout_gives_one_answer_and_is_left_unchanged():
     assert_array_equal(flat.toarray(), dense.reshape(21, 7))
 
 
+@pytest.mark.parametrize("discount", [0.9, 1])
+@pytest.mark.parametrize("sweeps", [1, 2, 9])
+def test_capped_value_iteration_gives_the_plain_iterate(discount, sweeps):
+    _, transitions, rewards = frozen_lake("4x4")
+    values = np.zeros(16)
+    for _ in range(sweeps):
+        values = (rewards + discount * transitions @ values).max(axis=1)
+    found = cs.solve_mdp(transitions, rewards, discount=discount, method="value", max_sweeps=sweeps)
+    assert (found.sweeps, found.converged) == (sweeps, False)
+    assert_allclose(found.values, values, atol=1e-15)
+
+
+def in_objects(matrices):
+    objects = np.empty(len(matrices), object)
+    objects[:] = [sparse.csr_matrix(matrix) for matrix in matrices]
+    return objects
+
+
+@pytest.mark.parametrize("actions", [1, 3, 4])
+def test_the_action_may_come_first_and_each_transition_may_have_a_reward(actions):
+    rng = np.random.default_rng(0)
+    chances, gains = random_transitions(rng, 4, actions, 3), rng.normal(size=(4, actions, 4))
+    means = (chances * gains).sum(axis=2)
+    truth = DiscreteDP(means, chances, 0.9).solve("policy_iteration").v
+    by_action, gains_by_action = chances.swapaxes(0, 1), gains.swapaxes(0, 1)
+    for transitions, rewards, layout in [
+        (chances, gains, "state_first"),
+        (list(chances), means, "state_first"),
+        (by_action.tolist(), means, "action_first"),
+        (by_action, gains_by_action, "action_first" if actions == 4 else None),
+        (by_action.reshape(-1, 4), means, "action_first"),
+        (in_objects(by_action), in_objects(gains_by_action), None),
+        (in_objects(by_action), sparse.csr_matrix(means), None),
+        (chances.reshape(-1, 4), sparse.coo_array(gains.reshape(-1, 4)), None),
+    ]:
+        found = cs.solve_mdp(transitions, rewards, discount=0.9, layout=layout)
+        assert_allclose(found.values, truth, atol=1e-8)
+
+
+def test_a_cube_is_refused_only_if_its_readings_differ():
+    cube, even = np.array([np.eye(2), [[1, 0], [1, 0]]]), np.full((2, 2, 2), 0.5)
+    for transitions, rewards in (cube, [1, 0]), (cube.tolist(), [1, 0]), (list(cube), cube):
+        with pytest.raises(cs.InputError, match=r"readings differ.*layout='action_first'"):
+            cs.solve_mdp(transitions, rewards, discount=0.5)
+    assert_allclose(cs.solve_mdp(even, 2 * even, discount=0.5).values, [2, 2])
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "discount", "value"),
+    [
+        ("CliffWalking-v1", 36, 1, -13),
+        ("CliffWalking-v1", 36, 0.9, -(1 - 0.9**13) / 0.1),
+        ("FrozenLake-v1", 0, 1, 14 / 17),
+    ],
+)
+def test_gymnasiums_tables_end_where_they_say(name, start, discount, value):
+    env = gymnasium.make(name)
+    for table in env.unwrapped.P, env:
+        solution = cs.solve_mdp(table, discount=discount)
+        assert len(solution.to_frame()) == env.observation_space.n
+        assert solution.values[start] == pytest.approx(value, abs=1e-8)
+
+
+def test_an_action_that_a_table_leaves_out_is_forbidden():
+    table = {0: {1: [(1, 1, -2, False)]}, 1: [[(1, 1, -1, True)]]}
+    solution = cs.solve_mdp(table, discount=1)
+    assert (solution.values.tolist(), solution.policy.tolist()) == ([-3, -1], [1, 0])
+
+
 def test_a_stored_zero_is_no_way_out():
     stay = sparse.csr_array(([1.0, 0.0, 1.0], [0, 1, 1], [0, 2, 3]))
     assert cs.solve_mdp(stay, [-1, 0], discount=1).values.tolist() == [-np.inf, 0]
@@ -202,6 +271,18 @@ def with_row(row):
         ({"transitions": with_row([np.nan, 1, 0])}, "state 2, action 1 leads to state 0 .* nan"),
         ({"transitions": np.ones((2, 3, 3))}, r"shape \(2, 3, 3\)"),
         ({"transitions": sparse.eye_array(4, 3)}, r"shape \(4, 3\)"),
+        ({"transitions": np.broadcast_to(1e-6, (10**6, 2, 10**6))}, "transitions .* memory"),
+        ({"transitions": [np.broadcast_to(1e-6, (10**6, 10**6))]}, "transitions .* memory"),
+        ({"transitions": sparse.coo_array((10**12, 10**12))}, "transitions .* memory"),
+        ({"rewards": np.broadcast_to(0, (10**6, 10**6))}, "rewards .* memory"),
+        ({"rewards": None}, "rewards is missing"),
+        ({"rewards": np.zeros((3, 4, 3))}, "rewards has 3 states and 4 actions"),
+        ({"layout": "action_first"}, r"shape \(3, 2, 3\)"),
+        ({"layout": "sas"}, "layout='sas'"),
+        ({"transitions": {0: {0: [(1, 0, 0, True)]}}}, "leave out rewards"),
+        ({"transitions": {0: {0: [(1, 1, 0, True)]}}, "rewards": None}, "next state=1"),
+        ({"transitions": {0: {0: [(1, 0)]}}, "rewards": None}, "reward, terminated"),
+        ({"transitions": {0: {0: [(0.5, 0, 0, True)]}}, "rewards": None}, "sum to 0.5"),
         ({"transitions": []}, r"shape \(0,\)"),
         ({"transitions": [np.eye(3), np.eye(2)]}, r"transitions\[1\] has shape \(2, 2\)"),
         ({"transitions": [[[1]], [[1, 0]]]}, "ragged"),

@@ -120,6 +120,21 @@ def test_discounts_next_to_one(terrain, slip, gap):
     assert_solves_the_equation(cs.plan(terrain, discount=1 - gap, slip=slip))
 
 
+@pytest.mark.parametrize("slip", [0.2, 2 / 3, 1])
+@pytest.mark.parametrize(("reward", "discount"), [(0.04, 0.999999), (0, 1 - 1e-12), (-1e-12, 1)])
+def test_long_walks_converge(reward, discount, slip):
+    terrain = cs.Terrain.random(12, rocks=2, pits=30, rng=1)
+    plan = cs.plan(terrain, reward=reward, discount=discount, slip=slip)
+    assert plan.error <= 1e-8
+    assert_solves_the_equation(plan)
+
+
+def test_a_rover_that_always_slips_walks_a_corridor_at_random():
+    plan, away = cs.plan(cs.Terrain.parse("R" + "." * 1000), reward=-1, slip=1), np.arange(1001)
+    assert plan.converged
+    assert_allclose(plan.values[0], 1 - away * (2001 - away), rtol=0, atol=1e-8)
+
+
 def test_the_edge_does_not_attract():
     rocks = np.zeros((17, 17), bool)
     rocks[0, 0] = True

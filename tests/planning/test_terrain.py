@@ -30,6 +30,8 @@ def test_text_and_arrays_agree():
         "...R\r.#.X\rS...",
         "\n\n    ...r  \n\n\t.#.x\n    s...\n  \n",
         '".";".";".";"R"\n".";"#";".";"X"\n"S";".";".";"."',
+        "sep=;\n.;.;.;R\n.;#;.;X\nS;.;.;.",
+        "```text\n…R\n.#.X\nS…\n```",
         ". . . R\n. # . X\nS . . .",
         ".,.,.,R\n.,#,.,X\nS,.,.,.\n,,,\n",
     ],
@@ -37,6 +39,12 @@ def test_text_and_arrays_agree():
 def test_a_file_as_people_type_it(text, tmp_path):
     (tmp_path / "map.txt").write_bytes(text.encode())
     assert cs.Terrain.read(tmp_path / "map.txt") == cs.Terrain.parse(text) == cs.Terrain.parse(TEXT)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_a_file_as_windows_saves_it(encoding, tmp_path):
+    (tmp_path / "map.txt").write_text(TEXT, encoding)
+    assert cs.Terrain.read(tmp_path / "map.txt") == cs.Terrain.parse(TEXT)
 
 
 def test_frozen_lake_in_each_of_its_forms():
@@ -76,6 +84,8 @@ def test_clustered_rocks_lie_closer_together():
         (lambda: cs.Terrain.parse("...\n . ?."), r"line 2, column 4 has the unknown symbol '\?'"),
         (lambda: cs.Terrain.parse(".,,R\n.,,S"), "line 1, column 3 is an empty field"),
         (lambda: cs.Terrain.parse("## ##\n#S R#\n#. ##"), "line 1, column 3 has a space"),
+        (lambda: cs.Terrain.parse("S. \n .R"), "line 2 begins with a blank"),
+        (lambda: cs.Terrain.parse("\t.\tR\nS\t.\t"), "line 1 begins with a blank"),
         (lambda: cs.Terrain.parse(" \n"), "empty"),
         (lambda: cs.Terrain.parse(["S.R"]), "text"),
         (lambda: cs.Terrain.read("no-such-map.txt"), "no-such-map.txt"),

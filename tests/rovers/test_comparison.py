@@ -29,6 +29,16 @@ def test_a_result_depends_on_neither_other_rovers_nor_later_maps():
     assert len(set(many.moves[1])) > 1
 
 
+def test_a_rover_does_not_look_quick_for_falling():
+    class Lemming:
+        def act(self, percept):
+            return 3
+
+    terrains = [cs.Terrain.parse("XS...R")]
+    found = cs.compare_rovers({"lemming": Lemming, **PLANNER}, terrains, max_moves=50)
+    assert (found.moves.tolist(), found.summary().moves.tolist()) == ([[1], [3]], [50, 3])
+
+
 def test_one_map_has_no_interval():
     assert np.isnan(cs.compare_rovers(PLANNER, maps=1).summary().moves_low[0])
 

@@ -152,6 +152,13 @@ def test_practice_brings_the_learners_values_to_the_plans(slip, prices):
     assert errors[1] < (0.05 if slip else 1e-12) < errors[0]
 
 
+def test_missions_with_slip_teach_the_plans_values_next_to_a_rock_too():
+    terrain, learner = cs.Terrain.parse("S..R"), cs.QLearner(exploration=0.5)
+    for seed in range(500):
+        cs.Mission(terrain, learner, slip=0.6, rng=seed).run()
+    assert abs(learner.values(terrain) - cs.plan(terrain, slip=0.6).values).max() < 0.03
+
+
 def test_the_learner_improves_from_mission_to_mission():
     terrain, learner = cs.Terrain.parse("S.#..\n..#..\n.X...\n....R"), cs.QLearner(exploration=0)
     logs = [cs.Mission(terrain, learner, rng=seed).run() for seed in range(60)]

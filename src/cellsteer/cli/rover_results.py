@@ -102,7 +102,10 @@ def report_comparison(
         ("rover", "moves", "95% interval", "rocks", "95% interval", "finished"),
         [[cell.format_map(row) for cell in cells] for row in summary],
     )
-    display.show_facts({"missions": f"{maps:,} for each rover", "seed": comparison.seed}, paths)
+    missions = f"{maps:,} for each rover"
+    if any(row["finished"] < 1 for row in summary):
+        missions += f"; an unfinished one counts as {comparison.max_moves:,} moves"
+    display.show_facts({"missions": missions, "seed": comparison.seed}, paths)
 
 
 def _mission_fields(log: cs.MissionLog, plan: cs.Plan, names: Sequence[str]) -> dict[str, object]:

@@ -20,7 +20,7 @@ from cellsteer.control.steering import steer
 from cellsteer.control.strategy import Strategy
 from cellsteer.control.world import Replicas, World
 from cellsteer.displays import Displayed
-from cellsteer.engines.job import Job, Progress
+from cellsteer.engines.job import Job, Progress, within
 from cellsteer.errors import InputError
 from cellsteer.estimates import student
 from cellsteer.limits import MAX_REPETITIONS, MAX_SOLVED_CELLS, require_memory
@@ -39,6 +39,8 @@ _MAX_DISCOUNT = 0.9999
 _TOLERANCE = 1e-9
 _TAIL = 1e-6  # The weight of all the steps that a measurement does not run.
 _BYTES_A_TRANSITION = 40  # With the solver's working copies.
+_SOLVING = (0.05, 0.98)  # The solver's part of the progress.
+_FEW_CELLS = 16  # Up to these, a world is solved quickly without its mirror images.
 
 
 @dataclass(frozen=True)
@@ -133,12 +135,14 @@ def optimum(
     agent: Agent = "lands",
     discount: float = 0.99,
     threads: int | None = None,
+    progress: Progress | None = None,
 ) -> Optimum:
     """Solve a world of up to 20 cells, in which one agent writes one cell before each step.
 
     The agent sees the whole lattice, and either "lands" on a random cell or "chooses" its cell.
     """
     Replicas.checked(world, None, None)
+    Job.checked(world.boundary, threads, "cpu", progress)
     target = real_number("target_density", target_density, 0, 1)
     agent = one_of("agent", agent, get_args(Agent))
     discount = real_number("discount", discount, 0, _MAX_DISCOUNT)
@@ -154,13 +158,15 @@ def optimum(
             "use a deterministic rule in parallel order"
         )
 
+    if progress:
+        progress(0.0)
     densities, flips = _densities(world), _bits(size)
     # Only lattices that a step can make need solving; `successors` indexes these.
     made, successors = np.unique(_successors(world, threads), return_inverse=True)
     costs = (1 - discount) * np.abs(densities[made] - target)
     kept, flipped = successors[made, None], successors[made[:, None] ^ flips]
     solve = _solve_landing if agent == "lands" else _solve_choosing
-    onward, error = solve(kept, flipped, costs, discount)
+    onward, error = solve(kept, flipped, costs, discount, within(progress, *_SOLVING))
 
     prospects, codes = (costs + discount * onward)[successors], np.arange(2**size)
     values = np.zeros(2**size) if agent == "lands" else prospects.copy()
@@ -172,6 +178,8 @@ def optimum(
     values.clip(0, 1, out=values)
     alive = np.bitwise_count(codes)
     chances = world.density**alive * (1 - world.density) ** (size - alive)
+    if progress:
+        progress(1.0)
     best = BestAgent(world, agent, prospects)
     return Optimum(float(chances @ values), world, target, agent, discount, error, values, best)
 
@@ -218,24 +226,26 @@ class BestAgent:
 
 
 def _solve_choosing(
-    kept: Codes, flipped: Codes, costs: Floats, discount: float
+    kept: Codes, flipped: Codes, costs: Floats, discount: float, progress: Progress | None
 ) -> tuple[Floats, float]:
     """A state is a lattice, and an action is the flip of one cell or of none."""
     options = np.hstack([kept, flipped])
-    return _solve(options, np.arange(len(costs))[:, None], costs, discount)
+    return _solve(options, np.arange(len(costs))[:, None], costs, discount, progress)
 
 
 def _solve_landing(
-    kept: Codes, flipped: Codes, costs: Floats, discount: float
+    kept: Codes, flipped: Codes, costs: Floats, discount: float, progress: Progress | None
 ) -> tuple[Floats, float]:
     """A state is the pair of successors between which an agent that has landed must decide."""
     pairs = np.minimum(kept, flipped) * len(costs) + np.maximum(kept, flipped)
     distinct, landings = np.unique(pairs, return_inverse=True)
     options = np.column_stack(np.divmod(distinct, len(costs)))
-    return _solve(options, landings.reshape(pairs.shape), costs, discount)
+    return _solve(options, landings.reshape(pairs.shape), costs, discount, progress)
 
 
-def _solve(options: Codes, arrivals: Codes, costs: Floats, discount: float) -> tuple[Floats, float]:
+def _solve(
+    options: Codes, arrivals: Codes, costs: Floats, discount: float, progress: Progress | None
+) -> tuple[Floats, float]:
     """Return the least distance onward from each lattice, and a bound on its error.
 
     Action a in state s makes the lattice `options[s, a]`, which leads to any of its `arrivals`.
@@ -250,21 +260,36 @@ def _solve(options: Codes, arrivals: Codes, costs: Floats, discount: float) -> t
     shape = (options.size, len(options))
     transitions = sparse.csr_array((np.full(entries, 1 / ways), states, rows), shape=shape)
     transitions.sum_duplicates()
-    solution = solve_mdp(transitions, -costs[options], discount=discount, tolerance=_TOLERANCE)
+    solution = solve_mdp(
+        transitions, -costs[options], discount=discount, tolerance=_TOLERANCE, progress=progress
+    )
     return -solution.values[arrivals].mean(axis=1), solution.error
 
 
 def _successors(world: World, threads: int | None) -> Codes:
-    """Return each lattice's successor. On a torus, one lattice stands for all its shifts."""
+    """Return each lattice's successor. One lattice stands for all that are symmetric to it."""
     size = math.prod(world.shape)
     octets = np.arange(2**size, dtype=">u4").view(np.uint8).reshape(-1, 4)
     lattices = np.unpackbits(octets, axis=1)[:, -size:].reshape(-1, *world.shape)
     after = stepped(world.rule, lattices, 1, boundary=world.boundary, threads=threads)
-    least = _codes(after)
+    successors, least = _codes(after), np.arange(2**size)
+    bits = _bits(size).reshape(world.shape)
     if world.boundary == "periodic":
         for shift in np.ndindex(world.shape):
-            np.minimum(least, _codes(np.roll(after, shift, axis=(1, 2))), out=least)
-    return least
+            np.minimum(least, _images(np.roll(bits, shift, axis=(0, 1))), out=least)
+    for axes in (0, 1, (0, 1)) if size > _FEW_CELLS else ():
+        mirrored = _images(np.flip(bits, axes))
+        if np.array_equal(successors[mirrored], mirrored[successors]):
+            least = np.minimum(least, least[mirrored])
+    return least[successors]
+
+
+def _images(bits: Codes) -> Codes:
+    """Return the code that each lattice gets when its cells are given these bits."""
+    codes = np.zeros(1, np.int64)
+    for bit in bits.ravel()[::-1]:
+        codes = np.concatenate([codes, codes | bit])
+    return codes
 
 
 def _bits(size: int) -> Codes:

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete, MultiBinary
 
-from cellsteer.checks import integers, real_number, whole_number
+from cellsteer.checks import flag, integers, real_number, whole_number
 from cellsteer.engines.patches import PIT, ROCK, WALL
 from cellsteer.envs.episodes import Info, Observation
 from cellsteer.envs.frames import RENDERING, checked_mode, rover_frame
@@ -28,6 +28,9 @@ class RoverEnv(gymnasium.Env[Observation, Any]):
     Action: 0, 1, 2 or 3, to move north, east, south or west.
     Reward: `reward` for each move, plus the value of each rock taken, and of a pit fallen into.
     Ending: in a pit, or with no rock left in reach.
+
+    The `claw` takes a rock from the next patch. Without it the rover must drive onto the rock, and
+    with one rock the best return is the value that `plan` gives the start.
     """
 
     metadata = RENDERING
@@ -38,12 +41,14 @@ class RoverEnv(gymnasium.Env[Observation, Any]):
         *,
         slip: float = 0.0,
         reward: float = -0.04,
+        claw: bool = True,
         camera: int | None = None,
         render_mode: str | None = None,
     ) -> None:
         self._terrain = None if terrain is None else _as_terrain(terrain)
         self._slip = real_number("slip", slip, 0, 1)
         self._reward = real_number("reward", reward, -MAX_VALUE, MAX_VALUE)
+        self._claw = flag("claw", claw)
         self._camera = None if camera is None else whole_number("camera", camera, 1, MAX_VIEW // 2)
         self._shape = self._terrain.shape if self._terrain else _RANDOM_SHAPE
         self._mission: Mission | None = None
@@ -72,7 +77,9 @@ class RoverEnv(gymnasium.Env[Observation, Any]):
                 f"the terrain has shape {terrain.shape}, and observations have {self._shape}; "
                 "give one of that shape, or make the environment with a camera"
             )
-        mission = Mission(terrain, None, slip=self._slip, max_moves=MAX_STEPS, rng=rng)
+        mission = Mission(
+            terrain, None, slip=self._slip, claw=self._claw, max_moves=MAX_STEPS, rng=rng
+        )
         if mission.done:
             raise InputError("no rock can be reached from the start; give a terrain with one")
         self._mission, self._path = mission, [*mission.positions]

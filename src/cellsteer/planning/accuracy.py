@@ -11,14 +11,16 @@ from cellsteer.limits import MAX_STEPS
 EPSILON = sys.float_info.epsilon
 ROUNDING = 8 * EPSILON  # A relative change this small may be mere rounding.
 
+_FINEST = 1e-22  # Far below rounding, since a small value may lie among large ones.
+
 
 def magnitude(values: Floats) -> float:
     return max(float(values.max()), -float(values.min()))
 
 
 def attainable(tolerance: float, size: float) -> float:
-    """Return `tolerance`, unless values of this size cannot be written so finely."""
-    return max(tolerance, math.ulp(size) / 4)
+    """Return `tolerance`, unless it is finer than refinement gets from values of this size."""
+    return max(tolerance, _FINEST * size, sys.float_info.min)
 
 
 def is_converged(error: float, tolerance: float, values: Floats) -> bool:

@@ -16,6 +16,7 @@ SYMBOLS = {".": GROUND, "#": WALL, "R": ROCK, "X": PIT, "S": START}
 LAKE_SYMBOLS = {"F": GROUND, "H": PIT, "G": ROCK, "S": START}
 
 _SEPARATORS = " \t\N{NO-BREAK SPACE},;"
+_WRAPPING = re.compile(r"\s*(sep=.?|```\w*)[\s,;]*")  # Excel's first line, or a Markdown fence.
 
 
 def parse(text: str, symbols: dict[str, int]) -> tuple[Cells, tuple[tuple[int, int], ...]]:
@@ -26,12 +27,16 @@ def parse(text: str, symbols: dict[str, int]) -> tuple[Cells, tuple[tuple[int, i
     unknown = re.compile(f"[^{re.escape(allowed + allowed.lower() + _SEPARATORS)}]")
     tidying = str.maketrans(allowed.lower(), allowed, _SEPARATORS)
     rows: list[str] = []
-    lines = text.removeprefix("\ufeff").replace('"', " ").splitlines()  # Spreadsheets may quote.
-    for number, line in enumerate(lines, 1):
+    drawn: dict[int, str] = {}
+    # Spreadsheets may quote, and editors turn three dots into one character.
+    text = text.removeprefix("\ufeff").replace('"', " ").replace("\N{HORIZONTAL ELLIPSIS}", "...")
+    for number, line in enumerate(text.splitlines(), 1):
+        if _WRAPPING.fullmatch(line):
+            continue
         if wrong := unknown.search(line):
             raise InputError(
                 f"line {number}, column {wrong.start() + 1} has the unknown symbol "
-                f"{wrong.group()!r}; use {' '.join(allowed)}, in UTF-8"
+                f"{wrong.group()!r}; use {' '.join(allowed)}, with nothing above or beside the map"
             )
         row = line.translate(tidying)
         if row and len(row) < len(line.strip().rstrip(_SEPARATORS)):
@@ -41,9 +46,12 @@ def parse(text: str, symbols: dict[str, int]) -> tuple[Cells, tuple[tuple[int, i
                 f"line {number} has {len(row)} patches, and the first row has {len(rows[0])}; "
                 f"make the rows equal, with {allowed[0]} for open ground"
             )
-        rows += [row] if row else []
+        if row:
+            rows.append(row)
+            drawn[number] = line
     if not rows:
         raise InputError(f"the map is empty; give rows of {' '.join(allowed)}")
+    _require_even_margins(drawn, allowed[0])
     require_patches((len(rows), len(rows[0])))
     codes = (
         "".join(rows).encode().translate(bytes.maketrans(allowed.encode(), bytes(symbols.values())))
@@ -64,6 +72,16 @@ def _require_even_separators(line: str, number: int, ground: str) -> None:
         raise InputError(
             f"line {number}, column {gap.end()} has a space or separator, but not every patch "
             f"has one; remove it, or {fix}"
+        )
+
+
+def _require_even_margins(lines: dict[int, str], ground: str) -> None:
+    """Rows that fill one rectangle, but begin in different columns, have blanks for patches."""
+    margins = {number: len(line) - len(line.lstrip()) for number, line in lines.items()}
+    if len(set(map(len, lines.values()))) == 1 and len(set(margins.values())) > 1:
+        raise InputError(
+            f"line {max(margins, key=margins.__getitem__)} begins with a blank where another row "
+            f"has a patch; use {ground} for open ground"
         )
 
 

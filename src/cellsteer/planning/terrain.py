@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -66,7 +67,8 @@ class Terrain(Displayed):
     @classmethod
     def read(cls, path: PathLike) -> Terrain:
         """Read a text file, as `parse` does."""
-        text = read_bytes(path).decode("utf-8-sig", errors="replace")
+        content = read_bytes(path)
+        text = content.decode(json.detect_encoding(content), errors="replace")
         with blaming(path):
             return cls.parse(text)
 

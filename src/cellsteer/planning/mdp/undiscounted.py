@@ -11,7 +11,7 @@ import numpy as np
 
 from cellsteer.checks import Floats, Mask
 from cellsteer.errors import InputError
-from cellsteer.planning.accuracy import attainable, magnitude
+from cellsteer.planning.accuracy import ROUNDING, magnitude
 from cellsteer.planning.mdp import iteration
 from cellsteer.planning.mdp.graph import Graph
 from cellsteer.planning.mdp.iteration import Answer, Goal
@@ -40,7 +40,7 @@ def _iterate(process: Process, finite: Mask, goal: Goal) -> Answer:
     while True:
         better, rows = process.backup(values)
         change, values, sweeps = magnitude((better - values) * finite), better, sweeps + 1
-        if sweeps == goal.max_sweeps or change <= attainable(goal.tolerance, 8 * magnitude(values)):
+        if sweeps == goal.max_sweeps or change <= max(goal.tolerance, ROUNDING * magnitude(values)):
             return Answer(values, rows, math.inf, sweeps)
         if goal.progress:
             goal.progress(sweeps / goal.max_sweeps)

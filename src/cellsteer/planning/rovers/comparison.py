@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Floats, Integers, whole_number
+from cellsteer.checks import Floats, Integers, Mask, whole_number
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Progress
 from cellsteer.errors import InputError
@@ -40,6 +40,7 @@ class Comparison(Displayed):
     endings: NDArray[np.str_] = field(repr=False)
     """(rovers, maps)"""
     seed: int
+    max_moves: int
 
     def harvest(self) -> tuple[Floats, Floats, Floats]:
         """Return the mean rocks by each tick and the ends of its interval, each (rovers, ticks)."""
@@ -48,17 +49,16 @@ class Comparison(Displayed):
     def summary(self) -> DataFrame:
         """Return a row for each rover: mean moves and rocks, each with `_low` and `_high`.
 
-        `finished` is the share of missions that took every rock within reach. The others were cut
-        short by a fall or by `max_moves`, which lowers the mean moves.
+        `finished` is the share of missions that took every rock within reach. Each of the others
+        counts as `max_moves` moves, so that no rover looks quick for falling early.
         """
         import pandas as pd
 
         columns: dict[str, Any] = {"rover": self.names}
-        for name, values in ("moves", self.moves), ("rocks", self.rocks[..., -1]):
+        for name, values in ("moves", self._charged_moves), ("rocks", self.rocks[..., -1]):
             labels = name, f"{name}_low", f"{name}_high"
             columns.update(zip(labels, student(values, axis=1), strict=True))
-        finished = np.isin(self.endings, ("collected", "unreachable")).mean(axis=1)
-        return pd.DataFrame({**columns, "finished": finished})
+        return pd.DataFrame({**columns, "finished": self._finished.mean(axis=1)})
 
     def to_frame(self) -> DataFrame:
         """Return a row for each mission: rover, map, moves, rocks and ending."""
@@ -75,8 +75,19 @@ class Comparison(Displayed):
 
         return plots.harvest(self.names, *self.harvest(), ax)
 
+    @property
+    def _finished(self) -> Mask:
+        return np.isin(self.endings, ("collected", "unreachable"))
+
+    @property
+    def _charged_moves(self) -> Integers:
+        return np.where(self._finished, self.moves, self.max_moves)
+
     def _facts(self) -> dict[str, Any]:
-        means = {"mean moves": self.moves.mean(axis=1), "mean rocks": self.rocks[..., -1].mean(1)}
+        means = {
+            "mean moves": self._charged_moves.mean(axis=1),
+            "mean rocks": self.rocks[..., -1].mean(1),
+        }
         return super()._facts() | means
 
 
@@ -126,6 +137,7 @@ def compare_rovers(
         moves.reshape(count, -1).T,
         np.reshape(endings, (count, -1)).T,
         seed,
+        max_moves,
     )
 
 

@@ -17,6 +17,7 @@ from cellsteer.streams import RngLike, resolve_seed
 
 # With slip, the nth try of a move counts for n ** -0.8; any power in (0.5, 1] converges.
 _SETTLING = 0.8
+_SPARED_MOVES = 20  # The most that it practises after the claw has taken a rock.
 
 
 class QLearner:
@@ -51,22 +52,30 @@ class QLearner:
             seed = percept.rng.getrandbits(63)
             self.practise(terrain, self._practice, slip=percept.slip, rng=seed)
         way = table.choose(percept.position, self._exploration, percept.rng)
-        memory["move"] = percept.tick, percept.position, way
+        memory["move"] = percept.tick, percept.grabbed, percept.position, way
         return way
 
     def finish(self, percept: Percept) -> None:
         """Learn from the last move, in the table of the map on which it was made."""
-        if move := percept.memory.pop("move", None):
-            tick, here, way = move
-            if percept.tick == tick + 1:  # Otherwise it has been driven from outside since.
-                percept.memory["table"].learn(here, way, percept.position, percept.slip)
+        memory = percept.memory
+        tick, grabbed, here, way = memory.pop("move", (None,) * 4)
+        if tick != percept.tick - 1:  # It has not moved, or has been driven from outside since.
+            return
+        memory["table"].learn(here, way, percept.position, percept.slip)
+        if percept.slip and percept.grabbed > grabbed:
+            # The claw spared it the end of the walk, which would otherwise keep its hopeful value.
+            surface = Surface(memory["learning_on"], percept.slip)
+            place = surface.place(percept.position)
+            for _ in range(_SPARED_MOVES):
+                if surface.kinds[place] == GROUND:
+                    place = self._try(memory["table"], surface, place, percept.rng)
 
     def practise(
         self, terrain: Terrain, moves: int = 100_000, *, slip: float = 0.0, rng: RngLike = None
     ) -> None:
         """Learn from walks with the claw shut, each from a random patch onto a rock or into a pit.
 
-        That is the problem that `plan` solves. In a mission the claw spares the last move.
+        That is the problem that `plan` solves.
         """
         surface, luck = Surface(terrain, slip), Random(resolve_seed(rng))
         moves, table = whole_number("moves", moves, 0, MAX_STEPS), self._table(terrain)
@@ -77,16 +86,21 @@ class QLearner:
         for move in range(moves):
             if surface.kinds[place] != GROUND or move % longest_walk == 0:
                 place = luck.choice(ground)
-            here = surface.position(place)
-            way = table.choose(here, self._exploration, luck)
-            place = surface.move(place, way, luck)
-            table.learn(here, way, surface.position(place), surface.slip)
+            place = self._try(table, surface, place, luck)
 
     def values(self, terrain: Terrain) -> Floats:
         """Return what it takes each patch to be worth, laid out as `Plan.values` is."""
         table = self._table(terrain)
         worths = [table.worth((row, column)) for row, column in np.ndindex(terrain.shape)]
         return np.where(terrain.walls, np.nan, np.reshape(worths, terrain.shape))
+
+    def _try(self, table: "_Table", surface: Surface, place: int, luck: Random) -> int:
+        """Make one move of practice, learn from it, and return where it ends."""
+        here = surface.position(place)
+        way = table.choose(here, self._exploration, luck)
+        place = surface.move(place, way, luck)
+        table.learn(here, way, surface.position(place), surface.slip)
+        return place
 
     def _table(self, terrain: Terrain) -> "_Table":
         layout = replace(terrain, starts=())

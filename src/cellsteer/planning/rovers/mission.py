@@ -26,8 +26,8 @@ class Mission:
     """Rovers on a terrain, from its starts in rotation, until none can reach a rock.
 
     In a tick each rover in turn makes one move, blocked or not, and grabs the rocks on its patch
-    and the four next to it. A rover stops when it falls into a pit or has no rock left within its
-    reach. A rover of None is driven from outside, by the actions given to `tick`.
+    and, with its `claw`, on the four next to it. A rover stops when it falls into a pit or has no
+    rock left within its reach. A rover of None is driven from outside, by the actions of `tick`.
     """
 
     def __init__(
@@ -36,10 +36,11 @@ class Mission:
         rovers: Rover | Sequence[Rover | None] | None,
         *,
         slip: float = 0.0,
+        claw: bool = True,
         max_moves: int = MAX_MOVES,
         rng: RngLike = None,
     ) -> None:
-        self._surface = Surface(terrain, slip)
+        self._surface = Surface(terrain, slip, claw)
         self._max_moves = whole_number("max_moves", max_moves, 0, MAX_STEPS)
         team = rovers if isinstance(rovers, Sequence) and not isinstance(rovers, str) else [rovers]
         if not team:

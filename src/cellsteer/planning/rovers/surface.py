@@ -2,7 +2,7 @@
 
 from random import Random
 
-from cellsteer.checks import real_number
+from cellsteer.checks import flag, real_number
 from cellsteer.engines.patches import ROCK, WALL, with_rim
 from cellsteer.planning.terrain import Position, Terrain, require_terrain
 
@@ -10,13 +10,13 @@ from cellsteer.planning.terrain import Position, Terrain, require_terrain
 class Surface:
     """A terrain as bytes inside a rim of walls. A *place* is an index into them."""
 
-    def __init__(self, terrain: Terrain, slip: float) -> None:
+    def __init__(self, terrain: Terrain, slip: float, claw: bool = True) -> None:
         require_terrain(terrain)
         self.slip = real_number("slip", slip, 0, 1)
         self.kinds = bytearray(with_rim(terrain.kinds).data)
         self._pitch = terrain.shape[1] + 2
         self._offsets = (-self._pitch, 1, self._pitch, -1)
-        self._claw = (0, *self._offsets)
+        self._claw = (0, *self._offsets) if flag("claw", claw) else (0,)
 
     def place(self, position: Position) -> int:
         return (position[0] + 1) * self._pitch + position[1] + 1
@@ -32,6 +32,6 @@ class Surface:
         return place if self.kinds[there] == WALL else there
 
     def rocks_at_hand(self, place: int) -> list[int]:
-        """Return the rocks on this patch and on the four next to it."""
+        """Return the rocks on this patch and, with a claw, on the four next to it."""
         kinds = self.kinds
         return [place + offset for offset in self._claw if kinds[place + offset] == ROCK]
