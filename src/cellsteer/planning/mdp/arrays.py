@@ -143,7 +143,7 @@ def _rewards(rewards: Any, matrix: Matrix, layout: Layout | None) -> Floats:
     array = _numbers("rewards", rewards)
     if isinstance(array, list) or array.ndim == 3 or array.shape == matrix.shape != (1, 1):
         array = _expected_rewards(_matrix("rewards", array, layout)[0], matrix)
-    elif sparse.issparse(array) and array.shape in ((states,), (states, actions)):
+    elif not isinstance(array, np.ndarray) and array.shape in ((states,), (states, actions)):
         array = array.toarray()
     array = array.astype(np.float64, copy=False)
     if array.shape not in ((states,), (states, actions)):

@@ -109,7 +109,9 @@ def _factorised(system: Matrix, rewards: Floats) -> Floats:
 def _krylov(system: Matrix, rewards: Floats, inverse: Any, cycles: int) -> tuple[Floats, bool]:
     from scipy.sparse.linalg import gcrotmk
 
-    values, failure = gcrotmk(system, rewards, rtol=_KRYLOV_TOLERANCE, maxiter=cycles, M=inverse)
+    values, failure = gcrotmk(
+        system, rewards, rtol=_KRYLOV_TOLERANCE, atol=0, maxiter=cycles, M=inverse
+    )
     return values, not failure
 
 
@@ -126,7 +128,7 @@ def _tree(system: Matrix) -> Any:
     from scipy.sparse.linalg import LinearOperator
 
     tree = minimum_spanning_tree(_links(system))
-    kept = (tree + tree.T + sparse.eye_array(system.shape[0])) != 0
+    kept = (tree + tree.T + sparse.eye_array(system.shape[0])).astype(bool)
     return LinearOperator(system.shape, _factors(system * kept).solve, dtype=np.float64)
 
 

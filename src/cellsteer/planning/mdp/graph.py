@@ -94,7 +94,8 @@ class Graph:
         kept = pairs.ravel()[self._rows]
         edges = self._targets[kept].astype(np.int32), self._sources[kept].astype(np.int32)
         graph = sparse.csr_array((np.ones(len(edges[0])), edges), shape=(self._states,) * 2)
-        graph.data[:] = 1  # Parallel edges were summed.
+        graph.sum_duplicates()  # SciPy 1.13.0 keeps parallel edges, and then loops for ever.
+        graph.data[:] = 1
         return graph
 
     def _pairs_with(self, edges: Mask) -> Mask:
