@@ -109,7 +109,7 @@ DIGESTS = {
     "strategy": "0c61535d971e9409",
     "strategy of views": "e8a94815b52c2ac3",
     "step by step": "d6e489aa73c7b479",
-    "lookahead": "1da7f621990616ee",
+    "lookahead": "28eea1a2b37a2401",
     "team": "41874be2a2d439c9",
     "density scores": "3c3581aac5035749",
     "synchronisation scores": "7b4eb26dd23ace4e",

@@ -89,7 +89,8 @@ def test_a_crew_too_thin_to_keep_a_world_going_leaves_it_alone():
 
 @pytest.mark.parametrize(("agents", "writes"), [(20, 20), (3, 10), (20, 7)])
 def test_a_target_between_the_extremes_is_held(agents, writes):
-    assert held(LIFE, 0.08, agents=agents, writes=writes) == pytest.approx(0.08, abs=0.015)
+    runs = held(LIFE, 0.08, agents=agents, writes=writes, replicas=4)
+    assert abs(runs - 0.08).mean() < 0.012
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,7 @@ class Feedback:
             room = abs(target - end)
             caution = min(_CAUTION / self._memory, 2 * room, 0.5 - room)
             self._drift += -caution if end else caution
+            self._lack -= self._drift  # So that the first views decide the first push.
 
     def wants_more(self, step: int, densities: Floats) -> NDArray[np.bool_]:
         """Say for each of a step's (replicas, writes) views whether its agent pushes up.
