@@ -75,3 +75,21 @@ def test_a_pattern_is_reached_when_it_stands(steps, reached):
 def test_lookahead_tells_of_a_push_that_it_ruled_out():
     outcome = cs.steer(cs.World("B368/S245", (100, 100)), cs.Lookahead(1), steps=9, rng=0)
     assert "never push up" in outcome.verdict
+
+
+FLASHING = cs.World("B012345678/S", (12, 12), density=0)
+
+
+@pytest.mark.parametrize("every", [1, 2, 7])
+def test_a_world_that_flashes_around_a_target_has_not_reached_it(every):
+    outcome = cs.steer(FLASHING, aimed(0, 0.5), agents=0, steps=100, every=every, rng=0)
+    assert outcome.held == 0.5 and not outcome.reached
+    assert "swings, so 0.5 is only its mean, and it ended at 0" in outcome.verdict
+    assert every == 2 or "stayed within" not in outcome.verdict
+
+
+def test_searches_do_not_take_flashing_for_holding():
+    crew = {"agents": 0, "steps": 20, "rng": 0}
+    bred = cs.evolve_strategy(FLASHING, target_density=0.5, generations=1, **crew)
+    assert bred.distance == 0.5 and "not reached in 16 of 16" in bred.verdict
+    assert "swings" in cs.reach(FLASHING, **crew).caution

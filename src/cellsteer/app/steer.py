@@ -166,7 +166,7 @@ class Steer(Page):
         times, densities = times[times >= 0], densities[times >= 0]
         held = densities[times > 0.9 * times[-1]].mean()
         notes = trend(times, densities[None]), self._steering.explain()
-        return density_verdict(self._target, self._world, held, notes)
+        return density_verdict(self._target, self._world, held, densities[-1], notes)
 
     def _engage(self) -> None:
         """Hand the cells to the controller that is chosen, unless it has them already."""

@@ -10,7 +10,7 @@ import numpy as np
 from cellsteer.checks import Cells, Floats, one_of, real_number, whole_number
 from cellsteer.control.holding import Holding
 from cellsteer.control.strategy import Strategy
-from cellsteer.control.verdicts import density_verdict
+from cellsteer.control.verdicts import density_verdict, distances
 from cellsteer.control.world import Move, World
 from cellsteer.displays import Displayed
 from cellsteer.engines.crews import COUNTS
@@ -105,15 +105,15 @@ def evolve_strategy(
         return _probabilities(genomes) if counting else genomes[:, SYMMETRIC.labels].astype(float)
 
     def fitness(genomes: Cells, trials: Trials) -> Floats:
-        held = holding.densities(decode(genomes), trials.count, [int(trials.key)], job)
-        nearness: Floats = -np.abs(held - target).mean(axis=1)
+        held, last = holding.densities(decode(genomes), trials.count, [int(trials.key)], job)
+        nearness: Floats = -distances(target, world, held, last).mean(axis=1)
         return nearness
 
     search = Islands(fitness, COUNTS * _BITS_A_PROBABILITY if counting else GENES, _STAGES, seed)
     winners, history = drive(search, Course(generations, progress=progress))
 
     best = decode(winners)
-    (fresh,) = holding.densities(best, _FRESH_RUNS, [seed], job)
+    (fresh,), (last,) = holding.densities(best, _FRESH_RUNS, [seed], job)
     origin = world.description() | {
         "agents": holding.agents,
         "writes": holding.writes,
@@ -124,8 +124,9 @@ def evolve_strategy(
         "seed": seed,
     }
     strategy = Strategy(best[0], origin=origin)
-    judged = float(np.abs(fresh - target).mean()), density_verdict(target, world, fresh)
-    return Bred(target, *judged, generations, seed, strategy, fresh, -history[0])
+    distance = float(distances(target, world, fresh, last).mean())
+    verdict = density_verdict(target, world, fresh, last)
+    return Bred(target, distance, verdict, generations, seed, strategy, fresh, -history[0])
 
 
 def _probabilities(genomes: Cells) -> Floats:

@@ -34,7 +34,7 @@ class Holding:
         return cls(world, *crew_size(agents, writes), move, steps)
 
     def densities(self, strategies: Floats, repetitions: int, seed: list[int], job: Job) -> Floats:
-        """Return (strategies, repetitions) held densities, each from a start of its own."""
+        """Return the held and the last densities, each (strategies, repetitions), of new runs."""
         runs = np.repeat(strategies, repetitions, axis=0)
         batch, held = max(1, _CELLS_A_BATCH // math.prod(self.world.shape)), []
         for first in range(0, len(runs), batch):
@@ -52,5 +52,5 @@ class Holding:
                 device=job.device,
                 progress=within(job.progress, first / len(runs), last / len(runs)),
             )
-            held.append(outcome.held)
-        return np.concatenate(held).reshape(-1, repetitions)
+            held.append([outcome.held, outcome.cells.mean(axis=(1, 2))])
+        return np.concatenate(held, axis=1).reshape(2, -1, repetitions)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from cellsteer.checks import Floats
 from cellsteer.control.holding import Holding
-from cellsteer.control.verdicts import TOLERANCE
+from cellsteer.control.verdicts import TOLERANCE, swings
 from cellsteer.engines.crews import COUNTS
 from cellsteer.engines.job import Job
 
@@ -43,6 +43,8 @@ class Survey(NamedTuple):
     limits: Floats
     """The lowest and the highest mean that any strategy might still have."""
     runs: int
+    swinging: bool
+    """Whether the density swings in most fresh runs of a winner."""
 
 
 class _Standings:
@@ -126,14 +128,14 @@ def race(holding: Holding, repetitions: int, seed: int, job: Job) -> Survey:
         return holding.densities(STRATEGIES[numbers], runs, [seed, holding.agents, stage], part)
 
     everyone = np.arange(len(STRATEGIES))
-    densities = run(0, everyone, 1)[:, 0]
+    densities = run(0, everyone, 1)[0, :, 0]
     standings.add(everyone, densities)
     for stage, heat in enumerate((_PILOT, *_HEATS), 1):
         entrants = standings.entrants(heat)
         field = np.union1d(*entrants)
         numbers = np.repeat(field, _GROWTH * standings.counts[field])
         if len(numbers):
-            standings.add(numbers, run(stage, numbers, 1)[:, 0])
+            standings.add(numbers, run(stage, numbers, 1)[0, :, 0])
         if heat is _PILOT:
             standings.pool_noise(entrants)
 
@@ -141,7 +143,8 @@ def race(holding: Holding, repetitions: int, seed: int, job: Job) -> Survey:
     # An interval reaches about two standard errors each way, and should reach the tolerance.
     needed = 4 * standings.variances[[0, 1], winners].max() / TOLERANCE**2
     runs = max(repetitions, int(np.clip(needed, 2, _MOST_FRESH_RUNS)))
-    fresh = run(len(_HEATS) + 2, winners, runs)
+    fresh, last = run(len(_HEATS) + 2, winners, runs)
     order = fresh.mean(axis=1).argsort(kind="stable")  # Where agents change little, noise decides.
     total = int(standings.counts.sum()) + fresh.size
-    return Survey(densities, winners[order], fresh[order], standings.limits, total)
+    swinging = bool(swings(holding.world, fresh, last).mean(axis=1).max() > 0.5)
+    return Survey(densities, winners[order], fresh[order], standings.limits, total, swinging)

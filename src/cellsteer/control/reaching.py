@@ -13,6 +13,7 @@ from cellsteer.cards import note
 from cellsteer.checks import Floats, real_number, whole_number
 from cellsteer.control.holding import Holding
 from cellsteer.control.racing import STRATEGIES, race
+from cellsteer.control.verdicts import WIDE_SCATTER
 from cellsteer.control.world import Move, World
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Device, Job, Progress
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 WITHIN, OUT, UNDECIDED = "within reach", "out of reach", "undecided"
-
-_WIDE_SCATTER = 0.1  # The standard deviation of runs that their mean does not describe.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +55,8 @@ class Reach(Displayed):
     """The density that each of `strategies` held in one run."""
     extremes: Any = field(repr=False)
     """The (2, runs) behind `lowest` and `highest`. For a list of `agents`, a list of those."""
+    swinging: bool = field(repr=False)
+    """Whether the runs of an extreme end far from the density that they hold on average."""
 
     @property
     def strategies(self) -> Floats:
@@ -64,8 +65,10 @@ class Reach(Displayed):
     @property
     def caution(self) -> str:
         """A warning if the runs of an extreme scatter so widely that their mean describes none."""
+        if self.swinging:
+            return "the density swings within a run, so it need never be near the mean that is held"
         crews = self.extremes if np.ndim(self.agents) else [self.extremes]
-        wide = [runs for crew in crews for runs in crew if runs.std() > _WIDE_SCATTER]
+        wide = [runs for crew in crews for runs in crew if runs.std() > WIDE_SCATTER]
         if not wide:
             return ""
         widest = max(wide, key=np.std)
@@ -174,4 +177,5 @@ def reach(
         runs=shaped([survey.runs for survey in surveys]),
         densities=shaped([survey.densities for survey in surveys]),
         extremes=extremes if listed else extremes[0],
+        swinging=any(survey.swinging for survey in surveys),
     )

@@ -119,8 +119,9 @@ def steer(
 def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | None) -> Outcome:
     """Add the verdict on the guide's target, if it has one."""
     world, target = outcome.world, getattr(guide, "target_density", None)
+    last = outcome.cells.mean(axis=(-2, -1))
     if is_density(target):
-        reached = is_reached(target, world, outcome.held)
+        reached = is_reached(target, world, outcome.held, last)
     elif hasattr(policy, "reached"):
         target, reached = None, cast(Any, policy).reached(outcome.cells)
     else:
@@ -136,7 +137,7 @@ def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | Non
     if target is None:
         words = verdict(~missed, notes or ["the pattern stands"])
     else:
-        words = density_verdict(target, world, outcome.held, notes)
+        words = density_verdict(target, world, outcome.held, last, notes)
     return replace(outcome, target_density=target, reached=reached, verdict=words)
 
 

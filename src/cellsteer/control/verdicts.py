@@ -1,5 +1,6 @@
 """Whether runs held their target, and what is known of those that did not."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,6 +12,9 @@ from cellsteer.control.world import World
 
 TOLERANCE = 0.01
 
+WIDE_SCATTER = 0.1
+"""Densities that lie this far from their mean are not described by it."""
+
 _PARTS = 5  # Of the last half of a run. Noise puts them in rising order once in 120.
 
 
@@ -21,23 +25,41 @@ def tolerance_of(target: float, world: World) -> float:
     return min(usual, room / 2) if room else usual
 
 
-def is_reached(target: float, world: World, held: ArrayLike) -> Any:
-    """Judge each run alone: runs on both sides of a target can average to it."""
-    return np.abs(np.subtract(held, target)).round(12) <= tolerance_of(target, world)
+def swings(world: World, held: ArrayLike, last: ArrayLike) -> Any:
+    """Mark the runs whose last density is far from their mean, as in a world that flashes."""
+    by_chance = 2 / math.sqrt(math.prod(world.shape))  # Four standard deviations of fair coins.
+    return np.abs(np.subtract(last, held)) > max(WIDE_SCATTER, by_chance)
 
 
-def density_verdict(target: float, world: World, held: ArrayLike, notes: Iterable[str] = ()) -> str:
+def distances(target: float, world: World, held: ArrayLike, last: ArrayLike) -> Any:
+    """Judge each run alone, and one that swings by its end too: either can average to a target."""
+    of_mean, of_last = np.abs(np.subtract([held, last], target))
+    return np.maximum(of_mean, of_last * swings(world, held, last))
+
+
+def is_reached(target: float, world: World, held: ArrayLike, last: ArrayLike) -> Any:
+    return distances(target, world, held, last).round(12) <= tolerance_of(target, world)
+
+
+def density_verdict(
+    target: float, world: World, held: ArrayLike, last: ArrayLike, notes: Iterable[str] = ()
+) -> str:
     """Say what the runs held against the target. The `notes` are told only of a miss."""
-    runs = np.ravel(held)
-    reached = is_reached(target, world, runs)
+    runs, ends = np.ravel(held), np.ravel(last)
+    reached, swinging = is_reached(target, world, runs, ends), swings(world, runs, ends)
     bound = f"within {tolerance_of(target, world):.2g} of {target:.4g}"
     if reached.all():
         return verdict(reached, [f"held {_span(runs)}, {bound}"])
-    missed = runs[~reached]
+    missed = runs[~reached & ~swinging]
     sides = [
         _span(side) for side in (missed[missed < target], missed[missed > target]) if len(side)
     ]
-    facts = [f"held {' or '.join(sides)}, not {bound}"]
+    facts = [f"held {' or '.join(sides)}, not {bound}"] if sides else []
+    if swinging.any():
+        facts.append(
+            f"the density swings, so {_span(runs[swinging])} is only its mean, "
+            f"and it ended at {_span(ends[swinging])}"
+        )
     for end, fate in ((0, "died out"), (1, "filled up")):
         if count := np.count_nonzero(missed == end):
             facts.append(f"{'the world' if len(runs) == 1 else f'{count:,}'} {fate}")
@@ -61,7 +83,8 @@ def trend(times: NDArray[np.int64], density: Floats) -> str:
     for way, word in ((1, "rising"), (-1, "falling")):
         if (way * together > 0).all() and (change != -way).all():
             return f"the density was still {word}"
-    if np.ptp(means, axis=0).max() <= TOLERANCE:
+    late = density[:, parts >= 0]
+    if np.ptp(means, axis=0).max() <= TOLERANCE and late.std(axis=1).max() <= TOLERANCE:
         return f"the density stayed within {TOLERANCE} through the last half of the run"
     return "the density showed no steady trend"
 
