@@ -102,3 +102,10 @@ def test_every_view_of_a_score_has_the_baseline():
     assert "baseline" in result._repr_html_()
     assert set(result.to_frame().baseline) == {result.baseline}
     assert f"{result.baseline:.3f}" in result.plot().get_legend().get_texts()[-1].get_text()
+
+
+@pytest.mark.parametrize("modulus", [3, 5, 10])
+def test_a_question_that_density_does_not_settle_is_not_swapped_for_an_easier_one(modulus):
+    # W254 only tells whether any cell is alive, which is the whole question on near-empty rings.
+    result = cs.score("W254", Question(lambda r: r.sum(1) % modulus > 0), samples=4000, rng=0)
+    assert result.value == result.baseline == pytest.approx(1 - 1 / modulus, abs=0.03)

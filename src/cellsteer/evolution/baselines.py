@@ -18,7 +18,9 @@ _GLANCE = 8  # Cells that rule out most patterned endings, at little cost.
 _PROBES = (32, 256)  # Rings that measure a constant answer at one density.
 _PROBE_CELLS = 2**22
 _LOPSIDED = 0.6  # Three standard errors of the probes above a half.
+_POSED = 0.95  # Past this share of one answer, the other is too rare to test.
 _GRID = 16  # Densities on each side of a half.
+_MIDDLE = 5  # Of those, the ones within a quarter of it.
 _BISECTIONS = 10
 
 
@@ -52,7 +54,8 @@ def are_right(answers: list[Cells], endings: Cells) -> Mask:
 def balanced_density(task: Task, size: int, answers: list[Cells]) -> float:
     """Return a half, unless one answer suits most unbiased rings.
 
-    Then return the nearest density at which that answer suits half, or else the fewest.
+    Then return the nearest density at which that answer suits half, or else the fewest. A question
+    that unbiased rings do pose, and that density does not settle, is an easier one elsewhere.
     """
 
     def shares(density: float, answers: list[Cells]) -> NDArray[np.float64]:
@@ -64,6 +67,9 @@ def balanced_density(task: Task, size: int, answers: list[Cells]) -> float:
         return 0.5
     favourite = [answers[unbiased.argmax()]]
     best, least = 0.5, unbiased.max() - (_LOPSIDED - 0.5)
+    middling = (_density(step) for step in range(-_MIDDLE, _MIDDLE + 1))
+    if unbiased.max() <= _POSED and all(shares(each, favourite)[0] >= least for each in middling):
+        return 0.5
     for step in sorted(range(-_GRID, _GRID + 1), key=abs)[1:]:
         (share,) = shares(_density(step), favourite)
         if share <= 0.5:
