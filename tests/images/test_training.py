@@ -93,3 +93,13 @@ def test_the_recorded_seed_replays_a_search_on_any_threads():
 def test_mistakes_are_named(inputs, wanted, options, message):
     with pytest.raises(cs.InputError, match=message):
         cs.evolve_filter(inputs, wanted, **options)
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_grey_edges_are_learned_though_no_layer_of_them_matches(dark):
+    given = np.random.default_rng(0).integers(0, 256, (12, 12), np.uint8).repeat(3, 0).repeat(3, 1)
+    given = ndimage.uniform_filter(given, 4)
+    edges = ndimage.morphological_gradient(given, 3)
+    wanted = 255 - edges if dark else edges
+    found = cs.evolve_filter(given, wanted, steps=1, generations=60, rng=0)
+    assert cs.image_error(found.apply(given), wanted) < found.origin["baseline"] / 10

@@ -8,10 +8,11 @@ from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, Floats, Integers
+from cellsteer.checks import Cells, Floats, Integers, Mask
 from cellsteer.evolution.images.layers import mirrored
-from cellsteer.evolution.images.measures import kappa, kappas_by_threshold
+from cellsteer.evolution.images.measures import DISTANCES, kappa, kappas_by_threshold
 from cellsteer.evolution.images.pictures import WHITE, Example, Shades
 from cellsteer.evolution.images.symmetry import BITS, GENES, SYMMETRIC, UNCHANGING
 from cellsteer.evolution.islands import Trials
@@ -22,7 +23,7 @@ from cellsteer.simulation import stepped
 MOST_TILES = 1024
 
 _TILE = 32
-_VOTERS = 1 << 14  # Pixels of each wanted colour.
+_VOTERS = 1 << 14  # Pixels in a sample.
 _PIXELS_A_BAND = 1 << 16
 # Less than one pixel of any training set, so it only settles ties: a neighbourhood about which
 # the examples say nothing keeps its pixel.
@@ -57,16 +58,8 @@ class Votes:
         for white in (False, True):
             masks = [(wanted > WHITE // 2) == white for _, wanted in examples]
             count = max(1, sum(map(np.count_nonzero, masks)))
-            blocks = np.concatenate(
-                [
-                    _blocks(given)[mask & (rng.random(mask.shape, np.float32) < _VOTERS / count)]
-                    for (given, _), mask in zip(examples, masks, strict=True)
-                ]
-            )
-            codes, layers = _codes(blocks.reshape(-1, 9), BITS.ravel())
-            reads = np.zeros((GENES, len(blocks)), np.float32)  # Small whole numbers stay exact.
-            np.add.at(reads, (SYMMETRIC.labels[codes], np.arange(len(blocks))[:, None]), layers)
-            self._voters.append((reads, count / max(1, len(blocks))))
+            reads, wanted = _sample(examples, masks, rng)
+            self._voters.append((reads, count / max(1, len(wanted))))
 
     def __call__(self, genomes: Cells, trials: Trials) -> Floats:
         blacks, whites = (
@@ -78,6 +71,25 @@ class Votes:
         )
         best: Floats = np.max(list(map(kappas_by_threshold, blacks, whites)), axis=1)
         return best - _changes(genomes)
+
+
+class Sums:
+    """The fitness of the shades after one step, on random pixels.
+
+    The layers of a slope are not those of the wanted shade, though they may add up to it.
+    """
+
+    def __init__(self, examples: Sequence[Example], seed: int) -> None:
+        masks = [np.ones(wanted.shape, np.bool_) for _, wanted in examples]
+        self._reads, self._wanted = _sample(examples, masks, np.random.default_rng(seed))
+        self._by_chance = DISTANCES @ np.bincount(self._wanted, minlength=WHITE + 1)
+
+    def __call__(self, genomes: Cells, trials: Trials) -> Floats:
+        shades = (genomes @ self._reads).astype(np.int16)
+        errors = np.abs(shades - self._wanted).sum(axis=1)
+        by_chance = self._by_chance[shades].mean(axis=1)
+        kappas: Floats = 1 - errors / np.maximum(by_chance, 1)
+        return kappas - _changes(genomes)
 
 
 class Mosaic:
@@ -123,6 +135,22 @@ def rule_of(genome: Cells) -> Rule:
 def _changes(genomes: Cells) -> Floats:
     costs: Floats = _COST_OF_A_CHANGE * np.count_nonzero(genomes != UNCHANGING, axis=1)
     return costs
+
+
+def _sample(
+    examples: Sequence[Example], masks: Sequence[Mask], rng: np.random.Generator
+) -> tuple[NDArray[np.float32], Shades]:
+    """Draw marked pixels. Return in how many layers each gene is read at each, and its goal."""
+    share = _VOTERS / max(1, sum(map(np.count_nonzero, masks)))
+    drawn = [
+        (example, mask & (rng.random(mask.shape, np.float32) < share))
+        for example, mask in zip(examples, masks, strict=True)
+    ]
+    blocks = np.concatenate([_blocks(example.given)[mask] for example, mask in drawn])
+    codes, layers = _codes(blocks.reshape(-1, 9), BITS.ravel())
+    reads = np.zeros((GENES, len(blocks)), np.float32)  # Small whole numbers stay exact.
+    np.add.at(reads, (SYMMETRIC.labels[codes], np.arange(len(blocks))[:, None]), layers)
+    return reads, np.concatenate([example.wanted[mask] for example, mask in drawn])
 
 
 def _count_codes(example: Example) -> Floats:

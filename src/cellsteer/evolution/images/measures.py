@@ -10,7 +10,7 @@ from cellsteer.checks import Floats, Integers
 from cellsteer.evolution.images.pictures import WHITE, Example, ImageLike, Picture
 
 _SHADES = np.arange(WHITE + 1)
-_DISTANCES = np.abs(_SHADES[:, None] - _SHADES)
+DISTANCES = np.abs(_SHADES[:, None] - _SHADES)
 _PIXELS_A_BAND = 1 << 20
 
 
@@ -21,28 +21,28 @@ class Confusion(NamedTuple):
 
     @classmethod
     def of(cls, examples: Iterable[Example]) -> "Confusion":
-        counts = np.zeros(_DISTANCES.size, np.int64)
+        counts = np.zeros(DISTANCES.size, np.int64)
         for given, wanted in examples:
             pairs = (given.astype(np.uint16) << 8 | wanted).ravel()
             for first in range(0, pairs.size, _PIXELS_A_BAND):
                 counts += np.bincount(pairs[first : first + _PIXELS_A_BAND], minlength=counts.size)
-        return cls(counts.reshape(_DISTANCES.shape))
+        return cls(counts.reshape(DISTANCES.shape))
 
     @property
     def error(self) -> float:
         """The mean absolute difference, from 0 to 1."""
-        return self._mean((self.counts * _DISTANCES).sum())
+        return self._mean((self.counts * DISTANCES).sum())
 
     @property
     def baseline(self) -> float:
         """The error of the best picture of one shade."""
-        return self._mean((_DISTANCES @ self.counts.sum(axis=0)).min())
+        return self._mean((DISTANCES @ self.counts.sum(axis=0)).min())
 
     @property
     def agreement(self) -> float:
         """Cohen's kappa, linearly weighted: 1 if exact, and 0 for a constant or a shuffle."""
         shares = self.counts.sum(axis=1) / self.counts.sum()
-        by_chance = self._mean(shares @ _DISTANCES @ self.counts.sum(axis=0))
+        by_chance = self._mean(shares @ DISTANCES @ self.counts.sum(axis=0))
         return 1 - self.error / by_chance if by_chance else 1.0
 
     def cut(self, threshold: int) -> "Confusion":

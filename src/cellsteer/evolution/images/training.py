@@ -10,10 +10,10 @@ from cellsteer.checks import Cells, whole_number
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.errors import InputError
 from cellsteer.evolution.images.filters import MAX_FILTER_STEPS, ImageFilter
-from cellsteer.evolution.images.fitness import Census, Mosaic, Votes, rule_of
+from cellsteer.evolution.images.fitness import Census, Mosaic, Sums, Votes, rule_of
 from cellsteer.evolution.images.layers import filtered
 from cellsteer.evolution.images.measures import Confusion, comparison
-from cellsteer.evolution.images.pictures import Example, ImageLike, Picture, is_pillow_image
+from cellsteer.evolution.images.pictures import WHITE, Example, ImageLike, Picture, is_pillow_image
 from cellsteer.evolution.images.symmetry import GENES, UNCHANGING
 from cellsteer.evolution.islands import Fitness, Islands, Stage
 from cellsteer.limits import MAX_GENERATIONS
@@ -24,6 +24,7 @@ GENERATIONS = 100
 _CHILDREN = 24
 _CHEAP_CHILDREN = 256  # For one step, whose fitness is a table.
 _STEPS_TO_TRY = (1, 2, 4, 8)
+_CLOSE = 0.9  # With this agreement, matching layer by layer has done the job.
 _LEAST_GAIN = 0.02  # The share of the disagreement that twice the steps must remove.
 
 
@@ -58,7 +59,7 @@ def evolve_filter(
     origin = {"seed": seed, "generations": generations, "pairs": len(pairs)}
 
     def search(fitness: Fitness, around: Cells, children: int, turn: int) -> Cells:
-        watch = job.watcher(turn * generations, (2 + len(tries)) * generations)
+        watch = job.watcher(turn * generations, (3 + len(tries)) * generations)
         return _search(fitness, around, _stages(generations, children), seed, watch)
 
     def judged(genome: Cells, steps: int) -> ImageFilter:
@@ -72,13 +73,17 @@ def evolve_filter(
 
     first = search(Census(examples), UNCHANGING, _CHEAP_CHILDREN, 0)
     one_step = judged(first, 1)
+    rivals = []
     if one_step.threshold is not None:
-        voted = search(Votes(examples, seed), first, 2 * _CHILDREN, 1)
-        if _disagreement(refined := judged(voted, 1)) < _disagreement(one_step):
-            first, one_step = voted, refined
+        rivals.append(search(Votes(examples, seed), first, 2 * _CHILDREN, 1))
+    if one_step.origin["agreement"] < _CLOSE and any((b % WHITE).any() for _, b in examples):
+        rivals.append(search(Sums(examples, seed), np.zeros_like(first), 2 * _CHILDREN, 2))
+    for rival in rivals:
+        if _disagreement(refined := judged(rival, 1)) < _disagreement(one_step):
+            first, one_step = rival, refined
     filters = (
         one_step if n == 1 else judged(search(Mosaic(examples, n, seed), first, _CHILDREN, turn), n)
-        for turn, n in enumerate(tries, 2)
+        for turn, n in enumerate(tries, 3)
     )
     best = _last_gain(filters)
     if progress is not None:
