@@ -83,7 +83,8 @@ FLASHING = cs.World("B012345678/S", (12, 12), density=0)
 @pytest.mark.parametrize("every", [1, 2, 7])
 def test_a_world_that_flashes_around_a_target_has_not_reached_it(every):
     outcome = cs.steer(FLASHING, aimed(0, 0.5), agents=0, steps=100, every=every, rng=0)
-    assert outcome.held == 0.5 and not outcome.reached
+    assert outcome.held == 0.5
+    assert not outcome.reached
     assert "swings, so 0.5 is only its mean, and it ended at 0" in outcome.verdict
     assert every == 2 or "stayed within" not in outcome.verdict
 
@@ -91,5 +92,6 @@ def test_a_world_that_flashes_around_a_target_has_not_reached_it(every):
 def test_searches_do_not_take_flashing_for_holding():
     crew = {"agents": 0, "steps": 20, "rng": 0}
     bred = cs.evolve_strategy(FLASHING, target_density=0.5, generations=1, **crew)
-    assert bred.distance == 0.5 and "not reached in 16 of 16" in bred.verdict
+    assert bred.distance == 0.5
+    assert "not reached in 16 of 16" in bred.verdict
     assert "swings" in cs.reach(FLASHING, **crew).caution

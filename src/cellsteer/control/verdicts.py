@@ -33,7 +33,7 @@ def swings(world: World, held: ArrayLike, last: ArrayLike) -> Any:
 
 def distances(target: float, world: World, held: ArrayLike, last: ArrayLike) -> Any:
     """Judge each run alone, and one that swings by its end too: either can average to a target."""
-    of_mean, of_last = np.abs(np.subtract([held, last], target))
+    of_mean, of_last = (np.abs(np.subtract(each, target)) for each in (held, last))
     return np.maximum(of_mean, of_last * swings(world, held, last))
 
 
