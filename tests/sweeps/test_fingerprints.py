@@ -21,6 +21,8 @@ PROGRAMS = {
     "keyword default": "def model(x, *, k=?): return x * k",
     "keyword's name": "def model(x): return dict(k?=x)",
     "global": "K = ?\ndef model(x): return [x * K for _ in 'a']",
+    "global by name": "K = ?\ndef model(x): return x * globals()['K']",
+    "global in text": "K = ?\ndef model(x): return eval('x * K')",
     "helper": "def helper(x): return x and helper(x - 1) + ?\ndef model(x): return helper(x)",
     "helper's global": "K = ?\nhelper = lambda: K\nmodel = lambda x: helper()",
     "list in a closure": "model = (lambda ks: lambda x: ks[0])([?])",

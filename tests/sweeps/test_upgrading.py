@@ -16,7 +16,7 @@ from cellsteer.sweeps import changes, sweeping
 STORED = Path(__file__).with_name("version-1")
 SWEEPS = runpy.run_path(str(STORED / "experiments.py"))["SWEEPS"]
 # The stored runs that `changes.CHANGES` touches, or whose function gives other results.
-REVISED = {"steer": 2, "controllers": 2, "score": 2, "strided": 4}
+REVISED = {"steer": 2, "controllers": 2, "score": 2, "strided": 4, "learner": 2, "islands": 2}
 
 
 def copy(name, tmp_path):

@@ -37,6 +37,21 @@ CHANGES = (
         "the default rings are the task's hard ones",
         lambda given: given.get("rings") is None and given.get("threshold") not in (None, 0.5),
     ),
+    Change(
+        2,
+        "evolve",
+        "a threshold near a half no longer counts as symmetric",
+        lambda given: (
+            given.get("method") == "islands"
+            and 0 < abs((given.get("threshold") or 0.5) - 0.5) < 0.1
+        ),
+    ),
+    Change(
+        2,
+        "rover",
+        "the learner practises the move that the claw spares it",
+        lambda given: given.get("rover") == "learner" and bool(given.get("slip")),
+    ),
 )
 REVISION = max(change.revision for change in CHANGES)
 

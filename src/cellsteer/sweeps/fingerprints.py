@@ -10,6 +10,7 @@ import importlib.util
 import inspect
 import os
 import random
+import re
 import site
 import sys
 from bisect import bisect_left
@@ -27,6 +28,7 @@ from cellsteer.rules import Rule
 
 _MOST_KEYS_NAMED = 64
 _PADDING = {"NOP", "EXTENDED_ARG", "PUSH_NULL", "NOT_TAKEN"}  # These come and go with the layout.
+_BY_NAME = {"globals", "eval", "exec"}  # Through these, text names a global.
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range, type(...)}
 # What these hold differs from one process to the next, and is no setting.
 _UNSETTLED = (np.random.Generator, np.random.RandomState, random.Random, type(os.environ))
@@ -163,8 +165,11 @@ class _Walk:
         parts |= dict(zip(positional, reversed(function.__defaults__ or ()), strict=False))
         parts |= (function.__kwdefaults__ or {}) | vars(function)
         for inner in _nested(code):
-            # A constant may be a name for `getattr`.
-            self._words.update(inner.co_names, (c for c in inner.co_consts if isinstance(c, str)))
+            texts = [constant for constant in inner.co_consts if isinstance(constant, str)]
+            self._words.update(inner.co_names, texts)  # A constant may be a name for `getattr`.
+            if _BY_NAME.intersection(code.co_names + inner.co_names):
+                quoted = re.findall(r"\w+", " ".join(set(texts) - {function.__doc__}))
+                parts |= {word: space[word] for word in quoted if word in space}
             steps = _steps(inner)
             for at, step in enumerate(steps):
                 if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in space:

@@ -32,6 +32,12 @@ SWEEPS = {
     "evolve": ("evolve", {"threshold": [0.3, 0.5]}, {"size": 21, "generations": 2}),
     "learn": ("learn", {"target_count": [2, 4]}, {"rule": "I", "epochs": 50}),
     "rover": ("rover", {"rover": ["random", "planner"]}, {"shape": 7, "rocks": 3}),
+    "learner": ("rover", {"slip": [0, 0.2]}, {"rover": "learner", "shape": 7, "practice": 500}),
+    "islands": (
+        "evolve",
+        {"threshold": [0.49, 0.5]},
+        {"method": "islands", "radius": 2, "steps": 30, "generations": 1, "test_samples": 200},
+    ),
     "scaled": (scaled, {"a": [1, "1", 0.12, 0.12000000000000001]}, {}),
     "strided": (strided, {"every": [1, 50]}, {}),
 }
