@@ -24,7 +24,9 @@ _NO_KEYS = np.empty(0, np.uint64)
 class PatternLike(Protocol):
     """What brings a rule, cells and a surface of its own, as `cellsteer.Pattern` does."""
 
-    def arguments(self, steps: int, run: Callable[..., Cells]) -> tuple[Rule, Cells, Boundary]: ...
+    def arguments(
+        self, steps: int, run: Callable[..., Cells], progress: Progress | None
+    ) -> tuple[Rule, Cells, Boundary, Progress | None]: ...
 
 
 def random_cells(
@@ -77,8 +79,7 @@ def run(
 
     A pattern takes the place of the rule, the cells and the boundary: `run(pattern, steps=100)`.
     """
-    rule, cells, steps, boundary = run_arguments(rule, cells, steps, boundary, threads, device)
-    job = Job.checked(boundary, threads, device, progress)
+    rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
     return run_recorded(rule, cells, steps, rng, job)[0]
 
 
@@ -98,8 +99,7 @@ def history(
 
     The other arguments are those of `run`.
     """
-    rule, cells, steps, boundary = run_arguments(rule, cells, steps, boundary, threads, device)
-    job = Job.checked(boundary, threads, device, progress)
+    rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
     final, record = run_recorded(rule, cells, steps, rng, job, every=every, frames=True)
     return record.frames_of(final)
 
@@ -136,8 +136,10 @@ def run_arguments(
     boundary: Boundary | None,
     threads: int | None,
     device: Device,
-) -> tuple[Rule, Cells, int, Boundary]:
-    """Return a call's rule, cells, steps and boundary, where a pattern may stand for three."""
+    progress: Progress | None,
+) -> tuple[Rule, Cells, int, Job]:
+    """Return a call's rule, cells, steps and job. A pattern brings all but the steps."""
+    job = Job.checked("periodic" if boundary is None else boundary, threads, device, progress)
     if not _is_pattern(rule):
         if cells is None or steps is None or _is_pattern(cells):
             raise InputError(
@@ -150,15 +152,16 @@ def run_arguments(
                 f"cells has shape {cells.shape}, whose last axis may be a channel or a width of "
                 "one cell; drop a channel with cells[..., 0], and run replicas that narrow singly"
             )
-        return rule, cells, steps, "periodic" if boundary is None else boundary
+        return rule, cells, steps, job
     if boundary is not None or (cells is not None and steps is not None):
         raise InputError(
             "a pattern brings its own cells and boundary; leave them out, or choose a lattice "
             "with run(pattern.rule, pattern.centred(shape), steps)"
         )
     steps = whole_number("steps", cells if steps is None else steps, 0, MAX_STEPS)
-    rule, cells, boundary = rule.arguments(steps, partial(run, threads=threads, device=device))
-    return rule, cells, steps, boundary
+    run_leg = partial(run, threads=threads, device=device)
+    rule, cells, boundary, progress = rule.arguments(steps, run_leg, job.progress)
+    return rule, cells, steps, Job.checked(boundary, threads, device, progress)
 
 
 def _is_pattern(value: object) -> TypeGuard[PatternLike]:

@@ -70,8 +70,8 @@ def simulate(
 
     The cells at those steps are kept only if `frames` is true.
     """
-    rule, cells, steps, boundary = run_arguments(rule, cells, steps, boundary, threads, device)
-    job, seed = Job.checked(boundary, threads, device, progress), resolve_seed(rng)
+    rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
+    seed = resolve_seed(rng)
     return trajectory_of(rule, cells, steps, seed, job, every, flag("frames", frames))
 
 

@@ -125,3 +125,9 @@ def test_a_comment_may_name_the_rule():
 def test_a_board_with_two_meanings_or_none_is_refused(text, message):
     with pytest.raises(cs.InputError, match=message):
         cs.Pattern.parse(text)
+
+
+@pytest.mark.parametrize("kind", [int, np.uint8, bool, float])
+def test_an_array_is_read_as_a_notebook_shows_it(kind):
+    glider = np.array([[0, 1, 0], [0, 0, 1], [1, 1, 1]], kind)
+    assert np.array_equal(cs.Pattern.parse(repr(glider)).cells, glider)

@@ -66,3 +66,12 @@ def test_centring_keeps_a_place_on_the_patterns_own_grid(read):
 def test_mistakes(read, call, message):
     with pytest.raises(cs.InputError, match=message):
         call(read(GLIDER.format("life:P0,9")))
+
+
+@pytest.mark.parametrize("call", [cs.run, cs.simulate, cs.history])
+def test_scouting_reports_progress(call):
+    glider, heard = cs.Pattern.parse("xq4_153"), []
+    call(glider, steps=480, progress=heard.append)
+    assert heard[:3] == [0.125, 0.25, 0.375]  # Three legs of 120 steps, in the first half.
+    assert heard == sorted(heard)
+    assert heard[-1] == 1

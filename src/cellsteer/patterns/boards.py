@@ -26,7 +26,8 @@ _PLAINTEXT = frozenset(".Oo*X")  # The one format with several live symbols.
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++[.,]?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?", re.IGNORECASE)
 _NUMERAL = re.compile(r'"?(?:[01](?:\.0*)?(?:e[-+]0+)?|true|false)"?', re.IGNORECASE)
 _LIST = r"\[([^][]*+)\]"
-_NESTED_LISTS = re.compile(rf"\s*+\[(?:\s*+{_LIST}\s*+,?)++\s*+\]\s*")
+_LISTS = rf"\[(?:\s*+{_LIST}\s*+,?)++\s*+\]"
+_NESTED_LISTS = re.compile(rf"\s*+(?:{_LISTS}|array\({_LISTS}(?:,\s*+dtype=\w++)?\))\s*")
 _REDRAW = "draw dead cells as . and live ones as O"
 
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from cellsteer.checks import Cells
+from cellsteer.engines.job import Progress
 from cellsteer.errors import InputError
 from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.surfaces import Surface
@@ -21,7 +22,19 @@ def background(rule: Rule, steps: int) -> int:
     return int(steps > 0 and rule.table[0] == 1 and (rule.table[-1] == 1 or steps % 2 == 1))
 
 
-def frame_for(drawing: Drawing, rule: Rule, surface: Surface, steps: int, advance: Advance) -> Box:
+def is_scouted(rule: Rule, steps: int) -> bool:
+    """Whether a run on an unbounded surface is first made in legs, to see how far it spreads."""
+    return steps > _LEG and not background(rule, _LEG)
+
+
+def frame_for(
+    drawing: Drawing,
+    rule: Rule,
+    surface: Surface,
+    steps: int,
+    advance: Advance,
+    progress: Progress | None = None,
+) -> Box:
     """Return a lattice whose open edges the pattern cannot feel within `steps`.
 
     News travels one radius a step, so that margin always serves. Most patterns spread far more
@@ -37,12 +50,14 @@ def frame_for(drawing: Drawing, rule: Rule, surface: Surface, steps: int, advanc
             f"{rule} cannot run on an unbounded {surface.kind}, where no finite lattice is "
             "exact for it; give the pattern a bounded grid"
         )
-    if background(rule, _LEG):
+    if not is_scouted(rule, steps):
         return surface.frame(drawing.box, steps * rule.radius)
-    whole = frame = surface.frame(drawing.box, min(steps, _LEG) * rule.radius)
+    whole = frame = surface.frame(drawing.box, _LEG * rule.radius)
     for remaining in range(steps - _LEG, 0, -_LEG):
         before = drawing.framed(frame)
         after = advance(before, _LEG)
+        if progress:
+            progress(1 - remaining / steps)
         if not after.any() or np.array_equal(after, before):
             break
         drawing = Drawing.of_cells(after, frame.top, frame.left)

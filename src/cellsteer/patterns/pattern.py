@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from cellsteer.checks import Cells, binary_cells, one_of, whole_number
 from cellsteer.displays import Displayed
-from cellsteer.engines.job import BOUNDARIES, Boundary
+from cellsteer.engines.job import BOUNDARIES, Boundary, Progress, within
 from cellsteer.errors import InputError
 from cellsteer.files import PathLike, as_path, read_bytes, replacing
 from cellsteer.limits import MAX_SIDE, MAX_STEPS
@@ -138,7 +138,9 @@ class Pattern(Displayed):
         left = grid.left if width == own.width else box.left + box.width // 2 - width // 2
         return drawing.framed(Box(top, left, height, width)).reshape(sides)
 
-    def lay_out(self, steps: int, run: Callable[..., Cells]) -> Layout:
+    def lay_out(
+        self, steps: int, run: Callable[..., Cells], progress: Progress | None = None
+    ) -> Layout:
         """Return a lattice on which `steps` steps go as on the pattern's own surface.
 
         `run` is `cellsteer.run`, which scouts how far a long run spreads.
@@ -149,13 +151,20 @@ class Pattern(Displayed):
         def advance(cells: Cells, leg: int) -> Cells:
             return run(rule, cells, leg, boundary=boundary)
 
-        frame = lattices.frame_for(drawing, rule, self.surface, steps, advance)
+        frame = lattices.frame_for(drawing, rule, self.surface, steps, advance, progress)
         cells = drawing.framed(frame)
         return Layout(rule, cells if rule.dimensions == 2 else cells[0], self.surface, frame)
 
-    def arguments(self, steps: int, run: Callable[..., Cells]) -> tuple[Rule, Cells, Boundary]:
-        """Return what the pattern stands for in a call of `run`, `history` or `simulate`."""
-        return self.rule, self.lay_out(steps, run).cells, self.surface.boundary
+    def arguments(
+        self, steps: int, run: Callable[..., Cells], progress: Progress | None
+    ) -> tuple[Rule, Cells, Boundary, Progress | None]:
+        """Return what the pattern stands for in a call of `run`, `history` or `simulate`.
+
+        Scouting takes the first half of the progress, and the run gets what is left.
+        """
+        share = 0.5 if None in self.shape and lattices.is_scouted(self.rule, steps) else 0.0
+        cells = self.lay_out(steps, run, within(progress, 0, share)).cells
+        return self.rule, cells, self.surface.boundary, within(progress, share, 1)
 
     def save(self, path: PathLike) -> None:
         """Write RLE or plaintext, as the name ends in `.rle` or `.cells`."""

@@ -91,27 +91,39 @@ def _reader(source: Source) -> Callable[[Source], Contents]:
         return mcell.read
     if catagolue.CODE.fullmatch(source.text):
         return catagolue.read
-    if rle.HEADER_START.search(source.text):
+    if b"=" in source.text and rle.HEADER_START.search(source.text):
         return rle.read
     body = _COMMENTS.sub(b"", source.text)
     if _is_bare_rle(body):
         return rle.read
-    if first.startswith(b"!") and b"O" in body and re.search(_COUNT + rb"[.O]", body):
+    if first.startswith(b"!") and b"O" in body and _has_count(body, b".O"):
         return rle.read_dblife
-    return life.read if life.BLOCK_START.search(source.text) else plaintext.read
+    has_blocks = b"#P" in source.text and life.BLOCK_START.search(source.text)
+    return life.read if has_blocks else plaintext.read
 
 
 def _is_bare_rle(body: bytes) -> bool:
     """Whether text with no header is runs, and not a board that is drawn with RLE's symbols."""
     runs, end, _ = body.partition(b"!")
-    if not (_RUNS.match(body) and re.search(rb"[oA]|[0-9][B-Xp-y]", runs)):
+    if not (_has_any(runs, b"oA0123456789") and _RUNS.match(body)):
         return False
-    if re.search(_COUNT + rb"[bo]", runs):
+    if not re.search(rb"[oA]|[0-9][B-Xp-y]", runs):
+        return False
+    if _has_count(runs, b"bo"):
         return True
     if b"$" not in runs:
         return bool(end) and re.fullmatch(rb"[0-9bo.A\s]*", runs) is not None
     # In a board of dots, Golly takes $ for ten dead cells.
     return bool(end or re.search(rb"[0-9bA]", runs) or re.fullmatch(rb"\s*[o$]+\s*", runs))
+
+
+def _has_count(text: bytes, tags: bytes) -> bool:
+    return _has_any(text, b"0123456789") and bool(re.search(_COUNT + b"[%b]" % tags, text))
+
+
+def _has_any(text: bytes, symbols: bytes) -> bool:
+    """Far faster than a regular expression that finds nothing in a large board."""
+    return any(symbol in text for symbol in symbols)
 
 
 def _has_header(source: Source) -> bool:
