@@ -89,3 +89,14 @@ def test_an_earlier_output_is_replaced(cellsteer):
 def test_a_read_only_output_is_refused_before_the_work(cellsteer):
     Path("s.json").chmod(0o444)
     assert "read-only" in cellsteer.refusal("run life --steps 1000000000000 --out s.json")
+
+
+def test_a_filter_keeps_its_input_in_python_too(tmp_path):
+    path, blank = tmp_path / "in.png", cs.ImageFilter("B/S", 1)
+    Image.new("1", (4, 4), 1).save(path)
+    before = path.read_bytes()
+    with Image.open(path) as opened:
+        for image in path, str(path), opened:
+            with pytest.raises(cs.InputError, match="would overwrite the input"):
+                blank.apply(image, out=path)
+    assert path.read_bytes() == before

@@ -1,5 +1,6 @@
 """Image filters, and the file that stores them."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cellsteer.checks import whole_number
+from cellsteer.clashes import require_apart
 from cellsteer.documents import Format, plain_origin
 from cellsteer.engines.job import Device, Job, Progress, within
 from cellsteer.errors import InputError
@@ -14,7 +16,7 @@ from cellsteer.evolution.images import layers
 from cellsteer.evolution.images.picture_files import write_pixels
 from cellsteer.evolution.images.pictures import WHITE, ImageLike, Picture
 from cellsteer.evolution.images.symmetry import SYMMETRIC
-from cellsteer.files import PathLike
+from cellsteer.files import PathLike, as_path
 from cellsteer.rules import Rule, RuleLike, as_rule
 
 MAX_FILTER_STEPS = 64
@@ -70,6 +72,9 @@ class ImageFilter:
         brightness instead, and returns Booleans.
         """
         job = Job.checked("periodic", threads, device, progress)
+        source = getattr(image, "filename", image)  # Pillow's images know their file.
+        if out is not None and isinstance(source, str | os.PathLike) and source:
+            require_apart([("out", as_path(out))], [("the input", as_path(source))])
         picture = Picture.of("image", image)
         if self.threshold is None:
             channels = np.empty_like(picture.channels)
