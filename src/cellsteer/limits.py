@@ -16,7 +16,6 @@ MAX_REPLICAS = 10**9
 MAX_AGENTS = 10**6
 MAX_WRITES = 10**7  # In one step.
 MAX_RING = 100_001  # Cells in the rings that rules are scored on.
-MAX_SAMPLES = 10**12
 MAX_GENERATIONS = 10**8
 MAX_PATCHES = 2**27  # On a terrain: over 11,000 a side.
 MAX_VALUE = 1e100  # Of a reward, a rock or a pit, so that no sum of them overflows.

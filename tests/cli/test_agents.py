@@ -36,10 +36,16 @@ def test_the_options_of_learn_reach_the_library(cellsteer):
 def test_counts_that_no_agent_saw_are_marked(cellsteer):
     # Every cell dies in every step, so the one agent sees only m = 0.
     text = cellsteer.text("learn B/S --density 0 --target-density 0.5 --agents 1 --epochs 1200")
-    assert re.search(r"^0 +0\.500 +1,200 *$", text, re.MULTILINE)
-    assert re.findall(r"^(\d) +0\.500 +0 +never learned *$", text, re.MULTILINE) == list(
-        "123456789"
-    )
+    assert re.search(r"^0 +0\.500 +1,200 +not learned *$", text, re.MULTILINE)
+    assert re.findall(r"^(\d) +0\.500 +0 +not learned *$", text, re.MULTILINE) == list("123456789")
+
+
+@pytest.mark.parametrize("options", ["", "--replicas 3", "--no-shared --replicas 2"])
+def test_a_probability_that_no_trial_moved_is_marked(cellsteer, options):
+    line = f"--density 0 --target-count 9 --agents 2 --epochs 30 --seed 1 {options}"
+    marked = re.compile(r"^0 +0\.500 +[1-9][\d,]* +not learned *$", re.MULTILINE)
+    assert marked.search(cellsteer.text(f"learn B/S {line}"))  # This world undoes every flip.
+    assert not re.search(r"(?m)^0 .*not learned", cellsteer.text(f"learn I {line}"))
 
 
 def test_the_options_of_steer_reach_the_library(cellsteer):

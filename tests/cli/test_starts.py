@@ -89,7 +89,7 @@ def test_a_team_builds_a_pattern_file(cellsteer):
         ("run life --start glider.png --out glider.png", "overwrite"),
         ("learn life --start glider.png --target-count 1 --out glider.png", "overwrite"),
         ("learn life --start glider.npy --target-count 1 --out glider.npy", "overwrite"),
-        ("run life --start grey.png", "grey pixels"),
+        ("run life --start grey.png", "grey or coloured pixels"),
         ("run W30 --start glider.png", "1-dimensional"),
         ("run b0.rle --steps 1 --out a.rle", "infinitely many"),
         ("run MLE3s --steps 1000000000000 --out a.rle", "Golly has no rule"),
@@ -105,6 +105,11 @@ def test_a_catagolue_code_stands_for_a_file(cellsteer, command, subject):
     cellsteer.text(f"{command} {subject} --steps 4 --out end.rle")
     assert cs.read_pattern("end.rle").cells.tolist() == [[1, 1, 1], [0, 0, 1], [0, 1, 0]]
     assert "promises 5 cells" in cellsteer.refusal("run xs5_33")
+
+
+@pytest.mark.parametrize(("runs", "population"), [("3o2b3o", 6), ("bo$2bo$3o", 5)])
+def test_runs_need_no_last_mark(cellsteer, runs, population):
+    assert cellsteer.json(f"run {runs} --steps 0")["population"] == population
 
 
 def test_a_file_comes_before_the_code_that_its_name_spells(cellsteer):

@@ -1,5 +1,6 @@
 """`cellsteer sweep`, in this process and, for signals and terminals, in real ones."""
 
+import json
 import os
 import shutil
 import signal
@@ -73,8 +74,11 @@ def test_options_override_the_file(cellsteer):
 def test_failed_runs_are_counted_and_retried(cellsteer, monkeypatch):
     with monkeypatch.context() as broken:
         broken.setattr("cellsteer.sweeps.experiments.Experiment.columns", None)
-        assert "12; see the column error" in cellsteer.text(LINE)
-    assert cellsteer.json(LINE)["failed"] == 12
+        status, out, err = cellsteer(LINE)
+    assert (status, err) == (1, "error: 12 of 12 runs failed\n")
+    assert "12; see the column error" in out
+    status, out, _ = cellsteer(f"{LINE} --json --out table.csv")
+    assert (status, json.loads(out)["failed"], len(pd.read_csv("table.csv"))) == (1, 12, 12)
     assert cellsteer.json(f"{LINE} --retry-failed")["failed"] == 0
 
 

@@ -8,7 +8,7 @@ from cellsteer.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run the command, and exit with 0, with 2 after a mistake, or with 130 after Ctrl-C."""
+    """Run the command, and exit: with 1 if runs failed, 2 after a mistake, and 130 after Ctrl-C."""
     print_anything()
     try:
         # Imported here, so that Ctrl-C is quiet while Typer loads, too.

@@ -1,6 +1,5 @@
 """`cellsteer evolve`: which rule does a task?"""
 
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,6 @@ import cellsteer as cs
 from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.parsing import parse_sizes
 from cellsteer.cli.tasks import TASK
-from cellsteer.errors import InputError
 from cellsteer.evolution.found import Method
 from cellsteer.evolution.tasks import named_task
 
@@ -86,11 +84,9 @@ def evolve(
 ) -> None:
     """Breed a one-dimensional rule for a task.
 
-    --out takes png, svg, csv (the best fitness in each generation) and json (every run's winner).
+    --out takes png, svg, pdf, csv (each generation's best fitness) and json (every run's winner).
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
-    if checkpoint and os.path.realpath(checkpoint) in map(os.path.realpath, paths):
-        raise InputError(f"--out would overwrite the checkpoint {checkpoint}; choose another name")
     with _advice_after_ctrl_c(checkpoint), display.captioned_bar("Evolving") as (progress, caption):
         found = cs.evolve(
             named_task(task, threshold),

@@ -14,7 +14,7 @@ from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.outputs import FIGURES, format_of
 from cellsteer.cli.parsing import parse_numbers
-from cellsteer.cli.starts import choose_boundary, choose_start, keep, read_subject
+from cellsteer.cli.starts import choose_boundary, choose_start, read_subject
 from cellsteer.cli.strides import series_stride
 from cellsteer.control.steering import powers
 from cellsteer.control.world import Replicas
@@ -64,12 +64,10 @@ def learn(
     """Let agents learn a strategy for a target.
 
     Each side has 13 cells by default.
-    --out takes json (the strategy, for steer), png, svg, csv (P(m) over time) and npy (last P(m)).
+    --out takes json (the strategy), png, svg, pdf, csv (P(m) over time) and npy (last P(m)).
     """
     paths = outputs.check_outputs(out, _FORMATS)
-    parsed, source = read_subject(rule, start, paths)
-    if isinstance(source, str):  # Here a .npy output holds probabilities, so it continues nothing.
-        keep("start", Path(source), paths)
+    parsed, source = read_subject(rule, start)
     boundary = choose_boundary(boundary, source)
     if bool(target_count) == bool(target_density):
         raise InputError("give one target: --target-count (0 to 9) or --target-density (0 to 1)")
@@ -163,14 +161,13 @@ def _reach_line(lesson: cs.Lesson) -> str:
 
 
 def _show_strategy(lesson: cs.Lesson) -> None:
-    """Show P(m) beside its visits: an m that was never seen keeps its first value."""
+    """Show P(m) beside its visits: one that kept its first value says nothing of the world."""
+    first = lesson.trace[:, 0] if lesson.cells.ndim > len(lesson.world.shape) else lesson.trace[0]
     rows = []
     for m in range(lesson.visits.shape[-1]):
-        visits = lesson.visits[..., m]
-        unseen = np.count_nonzero(visits == 0)
-        share = "" if unseen == visits.size else f" in {unseen:,} of {visits.size:,}"
-        probability = display.describe_spread(lesson.probabilities[..., m], ".3f")
-        rows.append(
-            (str(m), probability, f"{visits.sum():,}", f"never learned{share}" if unseen else "")
-        )
+        visits, last = lesson.visits[..., m], lesson.probabilities[..., m]
+        unmoved = np.count_nonzero(last == first[..., m])
+        share = "" if unmoved == last.size else f" in {unmoved:,} of {last.size:,}"
+        note = f"not learned{share}" if unmoved else ""
+        rows.append((str(m), display.describe_spread(last, ".3f"), f"{visits.sum():,}", note))
     display.show_table(("m", "P(m)", Column("visits", justify="right"), ""), rows)

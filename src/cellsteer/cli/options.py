@@ -21,7 +21,8 @@ RuleOrPattern = Annotated[
     str,
     Argument(
         metavar="RULE|FILE",
-        help="A rule, such as life, B36/S23, H0HGE1, MLE3s or W110, or a pattern file.",
+        help="A rule, such as life, B36/S23, H0HGE1, MLE3s or W110, a pattern file, or a code "
+        "such as xq4_153.",
     ),
 ]
 Shape = Annotated[
@@ -44,7 +45,7 @@ Start = Annotated[
     str | None,
     Option(
         metavar="FILE|single",
-        help="A pattern, a .npy array, a black-and-white PNG, or one live cell in the middle.",
+        help="A pattern's file or code, a .npy array, a black-and-white PNG, or one live cell.",
         show_default="random",
         rich_help_panel=WORLD,
     ),

@@ -35,7 +35,7 @@ def particles(
 ) -> None:
     """Find a rule's domains, particles and reactions.
 
-    --out takes png and svg (a diagram, raw and filtered), csv (the particles) and json.
+    --out takes png, svg and pdf (a diagram, raw and filtered), csv (the particles) and json.
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
     found = cs.find_particles(

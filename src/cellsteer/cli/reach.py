@@ -77,14 +77,14 @@ def reach(
     """Find the densities that the 1,024 deterministic count strategies can hold.
 
     Each side has 100 cells by default.
-    --out takes png, svg, csv (every strategy's density) and json.
+    --out takes png, svg, pdf, csv (every strategy's density) and json.
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
     parsed, crews = cs.Rule.parse(rule), parse_sizes("--agents", agents)
     if target_density is not None:
         real_number("--target-density", target_density, 0, 1)
     if evolve is not None:
-        _check_evolving(evolve, [*paths], target_density, crews, generations)
+        _check_evolving(evolve, target_density, crews, generations)
     sides, density, _ = choose_start(
         parsed, start=None, shape=shape, density=density, replicas=None, default_side=100
     )
@@ -135,9 +135,7 @@ def reach(
     display.show_facts(lattice.facts() | setup | _remarks(found, bred), written)
 
 
-def _check_evolving(
-    path: Path, paths: list[Path], target: float | None, crews: list[int], generations: int
-) -> None:
+def _check_evolving(path: Path, target: float | None, crews: list[int], generations: int) -> None:
     """Refuse before the survey what would fail after it."""
     if target is None:
         raise InputError("--evolve needs a target; add --target-density")
@@ -146,8 +144,6 @@ def _check_evolving(
     if outputs.format_of(path) != "json":
         raise InputError(f"--evolve {path} names no strategy file; end it with .json")
     outputs.check_outputs([path], {"json"})
-    if path.resolve() in map(Path.resolve, paths):
-        raise InputError(f"--out would overwrite the strategy in {path}; choose another name")
     whole_number("--generations", generations, 1, MAX_GENERATIONS)
 
 

@@ -84,7 +84,7 @@ def rover(
 
     --reward and --discount set the value map and the learner's values.
     The planners take the shortest safe route whatever they are.
-    --out takes png, svg, csv, json, and for one mission gif.
+    --out takes png, svg, pdf, csv, json, and for one mission gif.
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS | (set() if maps else {"gif"}))
     asked: dict[str, Any] = {

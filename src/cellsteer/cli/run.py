@@ -3,7 +3,7 @@
 from functools import partial
 
 import cellsteer as cs
-from cellsteer.cli import options
+from cellsteer.cli import display, options
 from cellsteer.cli.outputs import check_outputs
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
 from cellsteer.cli.starts import choose_boundary, choose_start, read_subject
@@ -25,17 +25,19 @@ def run(
     threads: options.Threads = None,
     device: options.Device = "cpu",
 ) -> None:
-    """Simulate a rule, or a pattern file.
+    """Simulate a rule, or a pattern.
 
     Each side has 100 cells by default. A pattern runs on its own surface.
     --out takes png, svg, pdf, gif, csv (density by step), npy, rle, cells (last cells) and json.
     """
     paths = check_outputs(out, FORMATS)
-    parsed, source = read_subject(rule, start, paths)
+    parsed, source = read_subject(rule, start)
     seed = resolve_seed(seed)
     first, layout, infinite = source, None, False
     if isinstance(source, cs.Pattern) and shape is None and boundary is None:
-        layout = source.lay_out(steps, partial(cs.run, threads=threads, device=device))
+        with display.progress_bar("Scouting") as progress:
+            run_leg = partial(cs.run, threads=threads, device=device)
+            layout = source.lay_out(steps, run_leg, progress)
         first, infinite = layout.cells, source.is_infinite(steps)
     check_pattern_outputs(paths, parsed, infinite=infinite)
     boundary = choose_boundary(boundary, source)

@@ -42,7 +42,7 @@ def score(
     """Measure how often one-dimensional rules do a task.
 
     Every rule gets the same rings.
-    --out takes png, svg, csv (accuracy against the density at the start) and json.
+    --out takes png, svg, pdf, csv (accuracy against the density at the start) and json.
     """
     if catalogue:
         if rules or out:

@@ -3,7 +3,6 @@
 import os
 import re
 import reprlib
-from collections.abc import Sequence
 from pathlib import Path
 from tokenize import TokenError
 from typing import NamedTuple, TypeAlias
@@ -24,7 +23,7 @@ Source: TypeAlias = cs.Pattern | Cells | str | None  # Text is a file's name, or
 
 _DEFAULT_DENSITY = 0.5
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]+\Z", re.IGNORECASE)  # No rule ends so.
-_RUNS = re.compile(r"[0-9bo$]+!")
+_RUNS = re.compile(r"[0-9bo$]+!|(?=[0-9]|.*\$)[0-9bo$]*o")
 _ARRAYS = ("npy", "png")
 _OTHER_IMAGES = ("bmp", "gif", "jpeg", "jpg", "tif", "tiff", "webp")
 _CLEARANCE = 2  # Around a large pattern, so that it does not start in touch with itself.
@@ -36,7 +35,7 @@ class Start(NamedTuple):
     cells: Cells | None  # None for a random start. Replicas come first, if any.
 
 
-def read_subject(text: str, start: str | None, outputs: Sequence[Path]) -> tuple[cs.Rule, Source]:
+def read_subject(text: str, start: str | None) -> tuple[cs.Rule, Source]:
     """Return the rule and the start, where a pattern file in place of the rule gives both."""
     try:
         rule = cs.Rule.parse(text)
@@ -44,15 +43,12 @@ def read_subject(text: str, start: str | None, outputs: Sequence[Path]) -> tuple
         if not (_exists(text) or _EXTENSION.search(text) or _spells_pattern(text)):
             raise
     else:
-        if start not in (None, "single") and format_of(Path(start)) != "npy":
-            keep("start", Path(start), outputs)
         return rule, _opened(start, rule)
     if format_of(Path(text)) in _ARRAYS + _OTHER_IMAGES:
         raise InputError(f"{text} holds no rule; name one, as in: life --start {text}")
     if start is not None:
         raise InputError(f"{text} is a start already; leave out --start, or give a rule instead")
     pattern = _read_pattern(text)
-    keep("pattern", Path(text), outputs)
     return pattern.rule, pattern
 
 
@@ -105,11 +101,6 @@ def read_target(path: Path) -> Cells:
     return pattern.drawing.framed(pattern.canvas or pattern.box)
 
 
-def keep(name: str, source: Path, outputs: Sequence[Path]) -> None:
-    if any(path.exists() and source.exists() and path.samefile(source) for path in outputs):
-        raise InputError(f"--out would overwrite the {name} in {source}; choose another name")
-
-
 def _opened(start: Source, rule: cs.Rule) -> Source:
     """Read `start` if it names a pattern file. The given rule replaces the file's."""
     if isinstance(start, str) and start != "single" and not _holds_array(start):
@@ -134,7 +125,7 @@ def _exists(text: str) -> bool:
 
 
 def _holds_array(path: str) -> bool:
-    """Other images count too, so that the reader of PNG refuses them in its own words."""
+    """Other images count too, so that the reader of pictures takes or refuses them."""
     return format_of(Path(path)) in _ARRAYS + _OTHER_IMAGES
 
 
@@ -177,7 +168,9 @@ def _read_image(path: str, dimensions: int) -> Cells:
     """Black is live, as in the pictures that we draw."""
     shades = Picture.of("image", path).shades
     if ((shades != 0) & (shades != WHITE)).any():
-        raise InputError(f"{path} has grey pixels; threshold it to black (live) and white (dead)")
+        raise InputError(
+            f"{path} has grey or coloured pixels; threshold it to black (live) and white (dead)"
+        )
     if dimensions == 1 and len(shades) > 1:
         raise InputError(
             f"{path} has {len(shades):,} rows, but the rule is 1-dimensional; give one"

@@ -1,7 +1,6 @@
 """`cellsteer steer`: where does a strategy, or a controller, take a world?"""
 
 import re
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +14,7 @@ from cellsteer.cli.options import AGENTS
 from cellsteer.cli.outputs import check_outputs, format_of
 from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
-from cellsteer.cli.starts import choose_boundary, choose_start, keep, read_subject, read_target
+from cellsteer.cli.starts import choose_boundary, choose_start, read_subject, read_target
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.world import Replicas
 from cellsteer.engines.job import Progress
@@ -63,7 +62,7 @@ def steer(
         Option(
             metavar="FILE",
             readable=False,
-            help="A stable picture for a team to build: a pattern, a .npy array or a PNG.",
+            help="A stable picture to build: a pattern's file or code, a .npy array or a PNG.",
             rich_help_panel=_CONTROLLER,
         ),
     ] = None,
@@ -102,17 +101,17 @@ def steer(
     """Let agents apply a strategy to a world, or follow a controller.
 
     Each side has 100 cells by default.
-    --out takes png, svg, gif, csv (density over time), npy, rle, cells (last cells) and json.
+    --out takes png, svg, pdf, gif, csv (density by step), npy, rle, cells (last cells) and json.
     """
     paths = check_outputs(out, FORMATS)
-    parsed, source = read_subject(rule, start, paths)
+    parsed, source = read_subject(rule, start)
     check_pattern_outputs(paths, parsed)
     boundary = choose_boundary(boundary, source)
     targets = {"target_density": target_density, "target_pattern": target_pattern, "at": at}
     targets = {name: target for name, target in targets.items() if target is not None}
     chosen: cs.Strategy | cs.Controller
     if controller is not None and strategy is None:
-        chosen = _make_controller(controller, targets, move, paths)
+        chosen = _make_controller(controller, targets, move)
     elif controller is not None or strategy is None:
         raise InputError("give either --strategy, or --controller with a target")
     elif targets:
@@ -120,7 +119,7 @@ def steer(
             "a strategy takes no target; use --controller, or evolve one with reach --evolve"
         )
     else:
-        chosen = _read_strategy(strategy, paths)
+        chosen = _read_strategy(strategy)
     sides, density, cells = choose_start(
         parsed, start=source, shape=shape, density=density, replicas=replicas, default_side=100
     )
@@ -167,17 +166,13 @@ def steer(
     present("steer", recording, paths, boundary=boundary, settings=settings, as_json=as_json)
 
 
-def _read_strategy(text: str, outputs: Sequence[Path]) -> cs.Strategy:
+def _read_strategy(text: str) -> cs.Strategy:
     if _NUMBERS.fullmatch(text):
         return cs.Strategy(parse_numbers("--strategy", text))
-    strategy = cs.load_strategy(text)
-    keep("strategy", Path(text), outputs)
-    return strategy
+    return cs.load_strategy(text)
 
 
-def _make_controller(
-    name: str, targets: dict[str, Any], move: str, outputs: Sequence[Path]
-) -> cs.Controller:
+def _make_controller(name: str, targets: dict[str, Any], move: str) -> cs.Controller:
     make = CONTROLLERS[one_of("--controller", name, list(CONTROLLERS))]
     if make is not cs.Team:
         if set(targets) != {"target_density"}:
@@ -189,5 +184,4 @@ def _make_controller(
         raise InputError("a team chooses its cells, and does not walk; leave out --move")
     if path := targets.get("target_pattern"):
         targets = targets | {"target_pattern": read_target(path)}
-        keep("pattern", path, outputs)
     return make(**targets)

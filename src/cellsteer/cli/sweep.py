@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from rich.table import Column
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import cellsteer as cs
 from cellsteer.cli import display, options, outputs
@@ -34,7 +34,7 @@ def sweep(
             "-o",
             metavar="FOLDER|FILE",
             readable=False,
-            help="The sweep's folder. Repeat it for a csv, png, svg or json file.",
+            help="The sweep's folder. Repeat it for a csv, png, svg, pdf or json file.",
             rich_help_panel=OUTPUT,
         ),
     ] = None,
@@ -63,6 +63,7 @@ def sweep(
     """Run an experiment over a grid of parameters, and store a row for each run.
 
     The same command resumes a sweep. More values or repetitions compute only what is new.
+    The exit status is 1 while any run in the folder has failed.
     """
     folder, paths = _folder_and_files(out or [])
     if replay is not None:
@@ -93,6 +94,9 @@ def sweep(
         print(document)
     else:
         _show(swept, result, paths)
+    if swept.failed:
+        print(f"error: {swept.failed:,} of {swept.rows:,} runs failed", file=sys.stderr)
+        raise Exit(1)
 
 
 def _folder_and_files(out: Sequence[Path]) -> tuple[Path, Sequence[Path]]:
