@@ -1,6 +1,7 @@
 """World steps a second through `cellsteer.reach`, and under the controllers at one replica."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import cellsteer as cs
 from benchmarks.harness import Entrant, optional, race, timed
@@ -28,13 +29,14 @@ def rows() -> Iterator[Row]:
 
 def _reach() -> Row:
     """Race `steer` over the same strategies, since what agents write changes what a step costs."""
+    survey = partial(
+        cs.reach, WORLD, agents=AGENTS, steps=REACH_STEPS, repetitions=REPETITIONS, rng=0, threads=1
+    )
     ours, plain = race(
         timed(
             f"reach Life, {SIDE}², {AGENTS} agents, {REACH_STEPS:,} steps",
-            cs.reach(WORLD, steps=1, repetitions=REPETITIONS).runs * REACH_STEPS,
-            lambda: cs.reach(
-                WORLD, agents=AGENTS, steps=REACH_STEPS, repetitions=REPETITIONS, rng=0, threads=1
-            ),
+            survey().runs * REACH_STEPS,  # The noise at these settings decides how many runs.
+            survey,
         ),
         timed(
             f"steer, the same {len(STRATEGIES):,} strategies",
