@@ -43,7 +43,7 @@ CHANGES = (
         "a threshold near a half no longer counts as symmetric",
         lambda given: (
             given.get("method") == "islands"
-            and 0 < abs((given.get("threshold") or 0.5) - 0.5) < 0.1
+            and 0 < abs((given.get("threshold") or 0.5) - 0.5) < 0.03
         ),
     ),
     Change(

@@ -35,8 +35,8 @@ SWEEPS = {
     "learner": ("rover", {"slip": [0, 0.2]}, {"rover": "learner", "shape": 7, "practice": 500}),
     "islands": (
         "evolve",
-        {"threshold": [0.49, 0.5]},
-        {"method": "islands", "radius": 2, "steps": 30, "generations": 1, "test_samples": 200},
+        {"threshold": [0.495, 0.5]},
+        {"method": "islands", "size": 299, "steps": 30, "generations": 1, "test_samples": 200},
     ),
     "scaled": (scaled, {"a": [1, "1", 0.12, 0.12000000000000001]}, {}),
     "strided": (strided, {"every": [1, 50]}, {}),
