@@ -23,7 +23,7 @@ bench: .venv/installed-bench
 FROM_SOURCE := PYTHONPATH=src CELLSTEER_CACHE=.kernel_cache $(PYTHON)
 
 test-gpu:
-	$(FROM_SOURCE) -c "from cellsteer.engines.cuda.card import card; card()"
+	$(FROM_SOURCE) -c "from cellsteer.engines.cuda.gpu import connect; connect()"
 	$(FROM_SOURCE) -m pytest tests/gpu -k "not emulated"
 
 bench-gpu:

@@ -8,7 +8,7 @@ from benchmarks.evolve import restless_tables
 from benchmarks.harness import Entrant, Result, optional, race, require_agreement, seconds, timed
 from benchmarks.soups import soup
 from benchmarks.table import Row, verdict, versus
-from cellsteer.engines.cuda.card import card
+from cellsteer.engines.cuda.gpu import connect
 
 SCORE_UPDATES, JAX_RINGS = 10**12, 2**17
 SIDES, STEPS, JAX_STEPS = (8192, 16384), 4096, 128
@@ -65,14 +65,14 @@ def _jax_rings(table, name: str) -> Entrant:
 
 def _running(rule: str, cells) -> Entrant:
     """The cells begin and end on the card, as JAX's do."""
-    there = card().flat(cells).reshape(cells.shape)
+    there = connect().flat(cells).reshape(cells.shape)
     require_agreement(
         "the card", cs.run(rule, there, 17).get()[::97], cs.run(rule, cells, 17)[::97]
     )
 
     def run() -> None:
         cs.run(rule, there, STEPS)
-        card().wait()
+        connect().wait()
 
     return timed(f"{rule}, {len(cells)}², {STEPS:,} steps", cells.size * STEPS, run)
 

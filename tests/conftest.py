@@ -1,6 +1,7 @@
 """Settings for the whole suite: repeatable examples, and a kernel cache apart from the user's."""
 
 import os
+import signal
 import sys
 
 import pytest
@@ -13,6 +14,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 os.environ["MPLBACKEND"] = "agg"
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore Ctrl-C.
 
 
 def pytest_configure(config):

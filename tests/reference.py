@@ -59,6 +59,14 @@ def codes(cells, radius, boundary):
     return total
 
 
+def neighbours(cells, offsets, boundary):
+    """Return the (offsets, *shape) states that each cell sees."""
+    reach = np.abs(offsets).max()
+    padded = np.pad(cells, reach, mode="wrap" if boundary == "periodic" else "constant")
+    corners = [zip(offset + reach, cells.shape, strict=True) for offset in offsets]
+    return np.array([padded[tuple(slice(at, at + side) for at, side in each)] for each in corners])
+
+
 def step(rule, cells, boundary="periodic", key=0, time=0):
     if rule.update == "serial":
         cells, own_key = cells.copy(), stream(key, ROW, 0)

@@ -8,8 +8,8 @@ import uuid
 import pytest
 
 import cellsteer as cs
-from cellsteer import drafts, files
-from cellsteer.files import replacing
+from cellsteer.base import drafts, files
+from cellsteer.base.files import replacing
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs modes, pipes and signals")
 
@@ -26,7 +26,7 @@ def write(path, content=b"new"):
 
 
 def python(script, *arguments, **options):
-    script = f"import os, sys\nfrom cellsteer.files import replacing\n{script}"
+    script = f"import os, sys\nfrom cellsteer.base.files import replacing\n{script}"
     return subprocess.run([sys.executable, "-c", script, *arguments], check=False, **options)
 
 

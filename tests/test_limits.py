@@ -8,7 +8,7 @@ import proclimits
 import pytest
 
 import cellsteer as cs
-from cellsteer import limits
+from cellsteer.base import limits
 from cellsteer.engines.job import thread_count
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits")

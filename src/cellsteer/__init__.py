@@ -1,5 +1,8 @@
 """Simulate two-state cellular automata, evolve rules that compute, and steer worlds."""
 
+from cellsteer.analysis.particles import Particles, find_particles
+from cellsteer.base.errors import InputError
+from cellsteer.base.version import __version__
 from cellsteer.control import (
     PASS,
     Bred,
@@ -24,7 +27,6 @@ from cellsteer.control import (
     steer,
 )
 from cellsteer.control.team import NoWayError
-from cellsteer.errors import InputError
 from cellsteer.evolution import (
     Density,
     Evolution,
@@ -42,7 +44,6 @@ from cellsteer.evolution.images import (
     load_filter,
     salt_and_pepper,
 )
-from cellsteer.particles import Particles, find_particles
 from cellsteer.patterns import Pattern, read_pattern
 from cellsteer.planning import MdpSolution, Plan, Terrain, plan, solve_mdp
 from cellsteer.planning.rovers import (
@@ -59,10 +60,9 @@ from cellsteer.planning.rovers import (
     compare_rovers,
 )
 from cellsteer.rules import PUBLISHED, Rule
-from cellsteer.simulation import compile_rule, history, random_cells, run
+from cellsteer.simulation.runs import compile_rule, history, random_cells, run
+from cellsteer.simulation.trajectory import Trajectory, simulate
 from cellsteer.sweeps import Sweep, load_sweep, read_experiment, replay, sweep
-from cellsteer.trajectory import Trajectory, simulate
-from cellsteer.version import __version__
 
 __all__ = [
     "PASS",

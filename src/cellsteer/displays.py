@@ -9,8 +9,8 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from cellsteer.cards import card, note
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
+from cellsteer.base.html import note, summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +33,7 @@ class Displayed(ABC):
         return False
 
     def _repr_html_(self) -> str:
-        return card(type(self).__name__, self._facts(), self._picture())
+        return summary(type(self).__name__, self._facts(), self._picture())
 
     def _facts(self) -> dict[str, Any]:
         instance: Any = self

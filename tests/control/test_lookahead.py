@@ -8,20 +8,20 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import cellsteer as cs
-from cellsteer.engines.cpu.foresight import ALBUM_SHAPE, Album, Imagination
+from cellsteer.control.lookahead.rollouts import SAMPLES_SHAPE, Rollouts, Samples
 from examples import seeds, soup
 
 LIFE = cs.World("life", (40, 40))
 LOPSIDED = cs.Rule.from_table(soup(512, 1))
-EMPTY_ALBUM = Album.of(np.zeros(ALBUM_SHAPE, np.uint8))
+EMPTY_ALBUM = Samples.of(np.zeros(SAMPLES_SHAPE, np.uint8))
 
 rules = st.sampled_from([LIFE.rule, cs.Rule.parse("H0HGE1p"), LOPSIDED])
 
 
-def foreseen(imagination, view):
+def foreseen(rollouts, view):
     growth = np.zeros((1, 1))
     views = np.asarray(view[None, None].copy().data.toreadonly())
-    imagination.foresee(views, np.ones((1, 1), bool), 0, growth)
+    rollouts.foresee(views, np.ones((1, 1), bool), 0, growth)
     return growth.item()
 
 
@@ -43,28 +43,28 @@ def test_without_guesses_the_rim_holds_still(rule, seed):
         return after
 
     view, weights = soup((7, 7), seed), (-1, 2, 0, 9)
-    growth = foreseen(Imagination(rule, weights, 0, EMPTY_ALBUM), view)
+    growth = foreseen(Rollouts(rule, weights, 0, EMPTY_ALBUM), view)
     assert_allclose(growth, slow_growth(view, 3, weights, step_inside))
 
 
 @settings(max_examples=30)
 @given(rules, seeds)
-def test_an_empty_album_surrounds_a_view_with_dead_cells(rule, seed):
+def test_empty_samples_surround_a_view_with_dead_cells(rule, seed):
     view, weights = soup((7, 7), seed), (1, 0, 2, 3, 1)
-    growth = foreseen(Imagination(rule, weights, 8, EMPTY_ALBUM), view)
+    growth = foreseen(Rollouts(rule, weights, 8, EMPTY_ALBUM), view)
     tile = np.pad(view, (4, 5))
     assert_allclose(
         growth, slow_growth(tile, 7, weights, lambda cells: reference.step(rule, cells))
     )
 
 
-def test_an_album_of_the_true_lattice_makes_the_guesses_exact():
+def test_samples_of_the_true_lattice_makes_the_guesses_exact():
     lattice, weights = soup((64, 64), 2), (1, 1, 1, 1, 1)
-    imagination = Imagination(LOPSIDED, weights, 8, Album.of(np.tile(lattice, (256, 1, 1))))
+    rollouts = Rollouts(LOPSIDED, weights, 8, Samples.of(np.tile(lattice, (256, 1, 1))))
     for y, x in [(0, 0), (5, 48), (48, 17), (30, 31)]:
         tile = lattice[y : y + 16, x : x + 16]
         truth = slow_growth(tile, 7, weights, lambda cells: reference.step(LOPSIDED, cells))
-        assert_allclose(foreseen(imagination, tile[4:11, 4:11]), truth)
+        assert_allclose(foreseen(rollouts, tile[4:11, 4:11]), truth)
 
 
 def held(world, target, **options):

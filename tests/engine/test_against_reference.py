@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import cellsteer as cs
-from cellsteer.engines.cpu import running, threads
+from cellsteer.engines.cpu import running
+from cellsteer.jit import threads
 from examples import (
     boundaries,
     heights,
@@ -83,15 +84,15 @@ def test_a_rules_own_circuit(rule, width, boundary, seed):
 
 
 @pytest.fixture
-def narrow_bands(monkeypatch):
+def thin_slabs(monkeypatch):
     """Cut small lattices as if they were large, and use threads for the smallest job."""
-    monkeypatch.setattr(running, "_CACHED_ITEMS", 20)
-    monkeypatch.setattr(running, "_FEWEST_BAND_ROWS", 6)
-    monkeypatch.setattr(running, "_ROWS_A_HALO_ROW", 2)
+    monkeypatch.setattr(running, "_CACHED_BYTES", 20)
+    monkeypatch.setattr(running, "_FEWEST_SLAB_ROWS", 6)
+    monkeypatch.setattr(running, "_ROWS_A_MARGIN_ROW", 2)
     monkeypatch.setattr(threads, "_SECONDS_WORTH_A_THREAD", 1e-12)
 
 
-@pytest.mark.usefixtures("narrow_bands")
+@pytest.mark.usefixtures("thin_slabs")
 @pytest.mark.parametrize("boundary", ["periodic", "dead"])
 @pytest.mark.parametrize(
     "rule", ["B2-a/S12", "B03/S23", "life@m0.7", "P:" + ",".join(["0.9,0.2"] * 5)]
@@ -100,7 +101,7 @@ def narrow_bands(monkeypatch):
     ("shape", "steps", "every", "count"),
     [((1, 13, 70), 10, 1, 1), ((2, 37, 5), 7, 3, 3), ((1, 50, 9), 12, 4, 4), ((3, 24, 3), 0, 1, 2)],
 )
-def test_bands(rule, shape, steps, every, count, boundary):
+def test_slabs(rule, shape, steps, every, count, boundary):
     rule = cs.Rule.parse(rule)
     assert_follows_reference(rule, soup(shape), steps, boundary, every=every, threads=count)
 
@@ -108,4 +109,4 @@ def test_bands(rule, shape, steps, every, count, boundary):
 @pytest.mark.parametrize("boundary", ["periodic", "dead"])
 def test_a_lattice_that_outgrows_the_cache(boundary):
     life = cs.Rule.parse("life")
-    assert_follows_reference(life, soup((1, 401, 7001)), 15, boundary, every=7, threads=3)
+    assert_follows_reference(life, soup((1, 701, 7001)), 15, boundary, every=7, threads=3)

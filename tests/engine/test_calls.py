@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import cellsteer as cs
-from cellsteer import limits
+from cellsteer.base import limits
 from examples import soup
 
 CELLS = soup((6, 7))

@@ -1,10 +1,12 @@
 """Generated circuits, run on Python integers with one neighbourhood in each bit."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 
 from cellsteer import Rule
-from cellsteer.circuits import family_of, general_design, own_design, python_source, rule_data
+from cellsteer.circuits.families import Family, Terms, family_circuit, own_circuit, rule_data
+from cellsteer.circuits.source import python_function
 from examples import lattice_rules, ring_rules
 
 
@@ -12,37 +14,47 @@ def select(condition, if_set, if_clear):
     return condition & if_set | ~condition & if_clear
 
 
-def pick(pair, data, slot):
-    (high, low), entries = pair, [-(data[slot] >> bit & 1) for bit in range(4)]
-    return select(high, select(low, entries[3], entries[2]), select(low, entries[1], entries[0]))
+def function_of(words, table):
+    """The function of some words whose truth table is the bits of `table`."""
+    if not words:
+        return -(table & 1)
+    half = 2 ** len(words) // 2
+    return select(words[0], function_of(words[1:], table >> half), function_of(words[1:], table))
 
 
-def tabulate(design, rule, data=None):
-    gates = {"select": select, "pick": pick, "entry": list.__getitem__, "pairs": lambda *pair: pair}
-    gates["majority"] = lambda a, b, c: a & b | a & c | b & c
-    for name, circuit in design._asdict().items():
-        exec(python_source(name, circuit), gates)
-    size = 9 if rule.dimensions == 2 else 7
+GATES = {
+    "select": select,
+    "majority": lambda a, b, c: a & b | a & c | b & c,
+    "functions_of_1": lambda *words: words,
+    "functions_of_2": lambda *words: words,
+    "pick": lambda words, data, slot: function_of(words, data[slot]),
+    "product": lambda word, data, slot: word * data[2 * slot + 1] + data[2 * slot],
+}
+
+
+def tabulate(circuit, data=None):
+    size = circuit.inputs
     cells = [sum((code >> bit & 1) << code for code in range(2**size)) for bit in range(size)][::-1]
-    if rule.dimensions == 2:
-        cells = [word for at in (0, 3, 6) for word in gates["perceive"](data, *cells[at : at + 3])]
-    outputs = gates["decide"](data, *cells)
+    outputs = python_function("gates", circuit, GATES)(data, *cells)
     return [outputs >> code & 1 for code in range(2**size)]
 
 
 @given(lattice_rules | ring_rules)
-def test_both_designs_compute_the_table(rule):
-    family, table = family_of(rule), rule.table_at(3 if rule.dimensions == 1 else 1).tolist()
-    assert tabulate(own_design(rule), rule) == table
-    assert tabulate(general_design(family), rule, rule_data(family, rule.table).tolist()) == table
+def test_every_circuit_computes_the_table(rule):
+    family, table = Family.of(rule), rule.table_at(3 if rule.dimensions == 1 else 1).tolist()
+    assert tabulate(own_circuit(rule)) == table
+    for terms in Terms:
+        data = rule_data(family, rule.table, terms).tolist()
+        assert tabulate(family_circuit(family, terms), data) == table
 
 
-def test_constant_rules_have_circuits():
-    for value in (0, 1):
-        rule = Rule.from_table(np.full(10, value))
-        assert tabulate(own_design(rule), rule) == [value] * 512
+@pytest.mark.parametrize("value", [0, 1])
+def test_constant_rules_have_circuits(value):
+    assert tabulate(own_circuit(Rule.from_table(np.full(10, value)))) == [value] * 512
 
 
-def test_lifes_own_circuit_is_under_half_the_general_one():
-    life = Rule.parse("life")
-    assert 2 * own_design(life).decide.cost() < general_design(family_of(life)).decide.cost()
+def test_life_takes_fourteen_gates_beyond_the_sums_of_its_rows():
+    """With the five of a row's sum, those are the nineteen of the best circuit written by hand."""
+    circuit = own_circuit(Rule.parse("life"))._replace(inputs=9 + 3 * 4)
+    majorities = sum(circuit.gates[wire].op == "majority" for wire in circuit.used_wires())
+    assert (circuit.cost(), majorities) == (14, 2)

@@ -10,7 +10,7 @@ from oracles import bgolly, needs_bgolly
 from scipy import ndimage, stats
 
 import cellsteer as cs
-from cellsteer import streams
+from cellsteer.base import streams
 from examples import soup
 
 

@@ -1,16 +1,19 @@
 """The engine as part of a process: its cache, its threads, forks and Ctrl-C."""
 
+import ast
 import os
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import reference
 from numpy.testing import assert_array_equal
 
 import cellsteer as cs
+from cellsteer.jit.cache import kernel_sources
 from examples import soup
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
@@ -68,6 +71,51 @@ def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
     assert compiles(python(COUNT_COMPILATIONS, tmp_path / "file" / "cache"))
 
 
+TWO_KERNELS = """
+from cellsteer.jit.compiling import kernel
+for module, number in ("first", 1), ("second", 2):
+    sys.modules[module] = sys.modules["__main__"]
+    namespace = {"__name__": module}
+    exec(f"def solve(): return {number}", namespace)
+    print(kernel(namespace["solve"])())
+"""
+
+
+def test_kernels_of_one_name_in_two_modules_do_not_meet(tmp_path):
+    for _ in range(2):
+        assert output(python("import sys" + TWO_KERNELS, tmp_path)) == ["1", "2"]
+    assert len(list(tmp_path.glob("*/*.kernel"))) == 2
+
+
+@pytest.mark.parametrize("hook", ["_reduce", "_rebuild"])
+def test_kernels_run_without_the_hooks_of_numbas_cache(tmp_path, hook):
+    removal = f"import sys, numba.core.compiler as c; del c.CompileResult.{hook}"
+    for _ in range(2):
+        assert output(python(removal + TWO_KERNELS, tmp_path)) == ["1", "2"]
+
+
+def test_only_builds_long_out_of_use_are_pruned(tmp_path):
+    idle, recent, foreign = (tmp_path / (digit * 24) for digit in "abc")
+    for folder, name in (idle, "a.kernel"), (recent, "a.kernel"), (foreign, "thesis.tex"):
+        folder.mkdir()
+        (folder / name).touch()
+        if folder != recent:
+            os.utime(folder, (0, 0))
+    output(python("import sys" + TWO_KERNELS, tmp_path))
+    assert [folder.exists() for folder in (idle, recent, foreign)] == [False, True, True]
+
+
+def test_the_cache_is_keyed_by_every_module_whose_constants_a_kernel_may_hold():
+    sources = kernel_sources()
+    package = Path(cs.__file__).parents[1]
+    for path in sources:
+        if "@kernel" in (text := path.read_text()) or "@inline" in text:
+            for node in ast.walk(ast.parse(text)):
+                ours = isinstance(node, ast.ImportFrom) and node.module.startswith("cellsteer.")
+                if ours and any(name.name.isupper() for name in node.names):
+                    assert package / f"{node.module.replace('.', '/')}.py" in sources, path
+
+
 def test_importing_loads_no_heavy_library():
     modules = output(python("import sys, cellsteer; print(*sys.modules)"))
     assert "cellsteer" in modules
@@ -94,19 +142,26 @@ threading.Thread(target=work).start()
 
 
 @posix_only
-def test_ctrl_c_waits_until_llvm_returns():
+def test_ctrl_c_waits_until_llvm_returns_but_only_in_our_own_compilations(tmp_path):
     program = """
-import signal, cellsteer.engines.cpu.jit
+import signal, numba.extending
 from llvmlite.binding import ffi
+from cellsteer.jit.compiling import kernel
 signal.signal(signal.SIGINT, signal.default_int_handler)
-try:
+def interrupt():
+    pass
+@numba.extending.overload(interrupt)
+def while_compiling():
     with ffi.lib._lock:
         signal.raise_signal(signal.SIGINT)
         print("finished")
-except KeyboardInterrupt:
-    print("stopped")
+for compiler in kernel, numba.njit:
+    try:
+        compiler(lambda: interrupt())()
+    except KeyboardInterrupt:
+        print("stopped")
 """
-    assert output(python(program)) == ["finished", "stopped"]
+    assert output(python(program, tmp_path)) == ["finished", "stopped", "stopped"]
 
 
 @posix_only

@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import cellsteer as cs
-from cellsteer.estimates import wilson
+from cellsteer.base.estimates import wilson
 from examples import ring_rules, seeds
 
 

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.testing import assert_array_equal
 from scipy import stats
 
+from cellsteer.base.streams import replica_keys
 from cellsteer.evolution.classic import Classic
 from cellsteer.evolution.driver import Course, drive
 from cellsteer.evolution.islands import Islands, Stage, Tie
-from cellsteer.streams import replica_keys
 
 SECRET = np.random.default_rng(0).integers(0, 2, 40, np.uint8)
 STAGES = (Stage(8, 4, 12, 10, (4, 8), difficulty=0.5), Stage(2, 6, 30, 40, (16, 32, 128)))

@@ -6,24 +6,24 @@ from functools import cache
 import pytest
 
 import cellsteer as cs
-from cellsteer.engines.cuda import card as cards
+from cellsteer.engines.cuda import gpu as gpus
 
 
 @cache
-def emulated_card():
-    from gpu.emulator import EmulatedCard
+def emulated_gpu():
+    from gpu.emulator import EmulatedGpu
 
-    return EmulatedCard()
+    return EmulatedGpu()
 
 
 @pytest.fixture(params=["emulated", pytest.param("real", marks=pytest.mark.gpu)])
-def card(request, monkeypatch):
+def gpu(request, monkeypatch):
     pytest.importorskip("cupy", reason="the extra gpu is not installed")
     if request.param == "emulated":
         if shutil.which("g++") is None:
             pytest.skip("emulating a card needs g++")
-        monkeypatch.setattr(cards, "_connect", emulated_card)
+        monkeypatch.setattr(gpus, "_connect", emulated_gpu)
     try:
-        return cards.card()
+        return gpus.connect()
     except cs.InputError:
         pytest.skip("there is no GPU")

@@ -18,7 +18,7 @@ import numpy as np
 from cupy_backends.cuda.libs import nvrtc
 from cupyx.jit import _compile, _cuda_typerules, _cuda_types
 
-from cellsteer.engines.cuda.card import BLOCK, Card
+from cellsteer.engines.cuda.gpu import BLOCK, Gpu
 
 
 class Array:
@@ -72,7 +72,7 @@ def asarray(array, order="C"):
     return Array(np.asarray(array.data, order=order))
 
 
-class EmulatedCard(Card):
+class EmulatedGpu(Gpu):
     def __init__(self):
         # New memory holds rubbish, as it does on a card.
         super().__init__(
@@ -115,7 +115,7 @@ def _type_of(argument):
 def _build(kernel, types):
     attributes = ['extern "C"', "__global__"]
     result = _compile.transpile(kernel._func, attributes, "cuda", types, _cuda_types.void)
-    compile_for_card(result.code, result.options)
+    compile_for_gpu(result.code, result.options)
     arguments = ", ".join(f"*({kind} *)values[{at}]" for at, kind in enumerate(types))
     source = f"""
 {result.code.replace('#include "cupy/float16.cuh"', '#include "emulator.h"')}
@@ -130,7 +130,7 @@ extern "C" int entry(unsigned blocks, unsigned block, void **values) {{
         return ctypes.CDLL(library).entry
 
 
-def compile_for_card(code, options):
+def compile_for_gpu(code, options):
     """Return the machine code for an H100."""
     headers = Path(cupy.__file__).parent / "_core" / "include"
     (runtime,) = importlib.util.find_spec("nvidia.cuda_runtime").submodule_search_locations

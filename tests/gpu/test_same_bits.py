@@ -13,9 +13,9 @@ WIDTHS = [1, 2, 3, 7, 8, 9, 47, 48, 49, 64, 65, 97, 200]
 
 
 def assert_same(call, *fields):
-    on_card, on_processor = call(device="cuda"), call(device="cpu")
+    on_gpu, on_processor = call(device="cuda"), call(device="cpu")
     for field in fields:
-        assert_array_equal(getattr(on_card, field), getattr(on_processor, field), err_msg=field)
+        assert_array_equal(getattr(on_gpu, field), getattr(on_processor, field), err_msg=field)
 
 
 def assert_same_run(rule, cells, steps, **options):
@@ -28,12 +28,12 @@ def assert_same_run(rule, cells, steps, **options):
     assert_same(call, "cells", "frames", "density")
 
 
-def test_random_cells(card):
+def test_random_cells(gpu):
     for shape in [(1,), (130,), (3, 64), (5, 65)]:
-        on_card, here = (
+        on_gpu, here = (
             cs.random_cells(shape, [0, 0.3, 1], rng=2, device=d) for d in ("cuda", "cpu")
         )
-        assert_array_equal(on_card, here)
+        assert_array_equal(on_gpu, here)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_random_cells(card):
         (CHANCY + "@m0.8", "periodic"),
     ],
 )
-def test_lattices(card, rule, boundary):
+def test_lattices(gpu, rule, boundary):
     for height, width in zip([1, 2, 9] * 5, WIDTHS, strict=False):
         assert_same_run(rule, soup((3, height, width), width), 4, every=2, boundary=boundary)
 
@@ -54,7 +54,7 @@ def test_lattices(card, rule, boundary):
 @pytest.mark.parametrize(
     ("rule", "boundary"), [("phi_par", "periodic"), ("phi_sync", "dead"), ("W30@m", "periodic")]
 )
-def test_rings(card, rule, boundary):
+def test_rings(gpu, rule, boundary):
     for size in WIDTHS:
         assert_same_run(rule, soup((5, size), size), 4, boundary=boundary)
 
@@ -62,7 +62,7 @@ def test_rings(card, rule, boundary):
 @pytest.mark.parametrize(
     ("rule", "boundary"), [("B36/S23", "periodic"), ("B026/S13", "dead"), ("B2-a/S12", "periodic")]
 )
-def test_eight_steps_a_launch_on_a_rules_own_circuit(card, rule, boundary, monkeypatch):
+def test_eight_steps_a_launch_on_a_rules_own_circuit(gpu, rule, boundary, monkeypatch):
     monkeypatch.setattr("cellsteer.engines.cuda.lattices._UPDATES_WORTH_A_CIRCUIT", 0)
     for shape in [(2, 80, 8), (1, 128, 96), (2, 129, 49), (1, 150, 200)]:
         assert_same_run(rule, soup(shape), 37, every=17, boundary=boundary)
@@ -77,7 +77,7 @@ def test_eight_steps_a_launch_on_a_rules_own_circuit(card, rule, boundary, monke
         (cs.World("life", (700, 100)), "jump", True),  # Too large for shared memory.
     ],
 )
-def test_agents(card, world, move, shared, monkeypatch):
+def test_agents(gpu, world, move, shared, monkeypatch):
     monkeypatch.setattr("cellsteer.engines.cuda.agents._TASKS_A_LAUNCH", 100)
     options = {"agents": 3, "move": move, "replicas": 2, "every": 4, "rng": 5}
 
@@ -103,7 +103,7 @@ def test_agents(card, world, move, shared, monkeypatch):
         assert_same(steer, "cells", "density", "frames", "held")
 
 
-def test_reach(card):
+def test_reach(gpu):
     world = cs.World("life", (6, 6))
     assert_same(
         lambda device: cs.reach(world, agents=2, steps=3, rng=0, device=device),
@@ -118,7 +118,7 @@ class Shifted:
 
 
 @pytest.mark.parametrize("task", ["density", "synchronisation", cs.Density(0.3), Shifted()])
-def test_scores(card, task, monkeypatch):
+def test_scores(gpu, task, monkeypatch):
     monkeypatch.setattr("cellsteer.engines.cuda.trials._UPDATES_A_LAUNCH", 2**20)
     rules = ["gkl", "phi_sync", "W170", "W51"]
     for size in (1, 3, 31, 33, 63, 65, 149):
@@ -131,7 +131,7 @@ def test_scores(card, task, monkeypatch):
         assert score("cpu").solved.any()
 
 
-def test_scores_on_rings_that_fill_their_last_word_or_need_a_smaller_block(card):
+def test_scores_on_rings_that_fill_their_last_word_or_need_a_smaller_block(gpu):
     for size in (64, 2100):
 
         def score(device, size=size):
@@ -146,7 +146,7 @@ def test_scores_on_rings_that_fill_their_last_word_or_need_a_smaller_block(card)
 @pytest.mark.parametrize(
     "options", [{"runs": 3, "generations": 3}, {"method": "islands", "generations": 1}]
 )
-def test_searches(card, options):
+def test_searches(gpu, options):
     def evolve(device):
         return cs.evolve(
             size=9, steps=7, test_samples=200, test_sizes=(), rng=0, device=device, **options

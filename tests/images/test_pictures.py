@@ -80,8 +80,9 @@ def test_a_picture_is_turned_as_viewers_turn_it(path, kind, orientation, shown):
     exif = Image.Exif()
     exif[0x0112] = orientation
     GREY.save(path, kind, exif=exif, quality=100)
-    np.testing.assert_allclose(SAME.apply(path, out=path), shown, atol=2)
-    np.testing.assert_allclose(SAME.apply(path), shown, atol=2)  # It is not turned twice.
+    out = path.with_name("out.png")
+    np.testing.assert_allclose(SAME.apply(path, out=out), shown, atol=2)
+    np.testing.assert_allclose(SAME.apply(out), shown, atol=2)  # It is not turned twice.
 
 
 @pytest.mark.parametrize("pixels", [RGB, RGBA], ids=["RGB", "RGBA"])
@@ -90,8 +91,8 @@ def test_each_colour_is_filtered_and_alpha_is_kept(path, pixels):
     expected[..., :3] = ndimage.median_filter(RGB, (3, 3, 1))
     Image.fromarray(pixels).save(path)
     assert np.array_equal(MEDIAN.apply(pixels), expected)
-    assert np.array_equal(MEDIAN.apply(path, out=path), expected)
-    with Image.open(path) as written:
+    assert np.array_equal(MEDIAN.apply(path, out=path.with_name("out.png")), expected)
+    with Image.open(path.with_name("out.png")) as written:
         assert np.array_equal(written, expected)
 
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import cellsteer as cs
-from cellsteer.particles import WALL, Domain
-from cellsteer.particles.domains import MAX_TEMPORAL_PERIOD, domain_of
-from cellsteer.particles.filtering import filter_rings, match_windows
-from cellsteer.particles.reactions import find_reactions
-from cellsteer.particles.species import NONE, Particle
-from cellsteer.particles.walls import Walls, find_walls
+from cellsteer.analysis.particles import WALL, Domain
+from cellsteer.analysis.particles.domains import MAX_TEMPORAL_PERIOD, domain_of
+from cellsteer.analysis.particles.filtering import filter_rings, match_windows
+from cellsteer.analysis.particles.reactions import find_reactions
+from cellsteer.analysis.particles.species import NONE, Particle
+from cellsteer.analysis.particles.walls import Walls, find_walls
 
 DOMAINS = (Domain(("0",), 1), Domain(("1",), 1), Domain(("01",), 2))
 PIECES = st.lists(st.sampled_from(["0", "1", "0" * 9, "1" * 9, "01" * 5]), min_size=1, max_size=12)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cellsteer import plots
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from cellsteer import plots
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.plots.lattices import block_density
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cellsteer import plots
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 
 def test_each_crew_gets_a_column_in_rising_order():

@@ -7,7 +7,7 @@ from matplotlib import pyplot
 from PIL import Image, ImageSequence
 
 from cellsteer import plots
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 
 def read_gif(path):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cellsteer import plots
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 DENSITIES = [0.4, 0.6]
 VALUES = np.array([[0.5, 0.75], [0.25, 0.5]])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.rules import NAMES, Rule
 
 TEN = "0,0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9"

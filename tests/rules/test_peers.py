@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from oracles import bgolly, needs_bgolly
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.rules import Rule
 
 LETTERS = ["", "ce", "cekain", "cekainyqjr", "cekainyqjrtwz", "cekainyqjr", "cekain", "ce", ""]

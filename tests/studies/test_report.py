@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.studies import reproduce
 
 

@@ -1,6 +1,6 @@
 """A live laboratory, for the browser and the notebook. It needs the extra `app`."""
 
-from cellsteer.extras import require_extra
+from cellsteer.base.extras import require_extra
 
 require_extra("panel", "app")
 

@@ -11,7 +11,7 @@ import panel as pn
 import param
 from matplotlib.colors import to_rgba_array
 
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
 from cellsteer.plots.figures import INK
 
 Touch = Callable[[list[tuple[int, int]]], Coroutine[Any, Any, None]]

@@ -7,8 +7,8 @@ from typing import Any
 import panel as pn
 import param
 
-from cellsteer.checks import real_number, whole_number
-from cellsteer.errors import InputError
+from cellsteer.base.checks import real_number, whole_number
+from cellsteer.base.errors import InputError
 
 _LONGEST_MESSAGE = 600
 _CHECKS: dict[type, Callable[..., float]] = {

@@ -21,7 +21,7 @@ from cellsteer.app import fields
 from cellsteer.app.board import Board
 from cellsteer.app.fields import Field, RefusedError, plain_text
 from cellsteer.app.scripts import Script
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 MAX_RECORDS = 10_000  # Rows of a table that grows with each frame.
 

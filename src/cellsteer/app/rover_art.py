@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 import cellsteer as cs
 from cellsteer.app.board import Board, Mark, Shape
-from cellsteer.checks import Cells, Floats
-from cellsteer.engines.patches import GROUND, PIT, ROCK, WALL
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.patches import GROUND, PIT, ROCK, WALL
 from cellsteer.plots.figures import FRAME, INK, PALETTE
 from cellsteer.plots.terrains import KIND_COLOURS, value_scale
 

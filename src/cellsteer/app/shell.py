@@ -17,7 +17,7 @@ from cellsteer.app.rover import Rover
 from cellsteer.app.simulate import Simulate
 from cellsteer.app.steer import Steer
 from cellsteer.app.upload import MAX_UPLOAD_BYTES
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 PAGES: tuple[Any, ...] = (Simulate, Steer, Evolve, Rover)
 

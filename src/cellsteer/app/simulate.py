@@ -16,7 +16,7 @@ from cellsteer.app.charts import Curves
 from cellsteer.app.page import MAX_RECORDS, Page, rewinding
 from cellsteer.app.scripts import Script
 from cellsteer.app.upload import Upload
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
 
 MAX_SIDE = 1024
 _DIAGRAM_SHARE = 0.75  # Its steps for each cell of the ring.

@@ -6,7 +6,7 @@ from pathlib import Path
 import panel as pn
 import param
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 MAX_UPLOAD_BYTES = 2**22
 

@@ -1,31 +1,20 @@
 """Circuits as data, and a builder that never makes the same gate twice."""
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 Wire: TypeAlias = int
 Op: TypeAlias = Literal[
-    "input",
-    "zero",
-    "not",
-    "and",
-    "or",
-    "xor",
-    "select",
-    "majority",
-    "entry",
-    "pairs",
-    "pick",
-    "product",
-]
+    "input", "zero", "not", "and", "or", "xor", "select", "majority",
+    "entry", "functions", "pick", "product",
+]  # fmt: skip
 
 
 class Gate(NamedTuple):
     """One operation on words. Gate k of a circuit drives wire k.
 
-    Four operations read a rule that is passed as data: `entry` is item `slot` of the data in
-    every bit, `pairs` holds the sixteen functions of its two operands, and `pick` takes the one of
-    them that item `slot` names. `product` is a function of its one operand, as a multiply-add.
+    Four operations serve a rule that is passed as data: `entry` is item `slot` of the data,
+    `functions` holds every function of its one or two operands, and `pick` takes the one of them
+    that item `slot` names. `product` is a function of its one operand, as a multiply-add.
     """
 
     op: Op
@@ -49,8 +38,9 @@ class Circuit(NamedTuple):
         return sorted(wire for wire in used if wire >= self.inputs)
 
     def cost(self) -> int:
-        """Count the instructions, roughly: processors fold a negation into the next gate."""
-        return sum(self.gates[wire].op != "not" for wire in self.used_wires())
+        """Count the gates of two inputs. Processors fold a negation into the next one."""
+        costs = {"not": 0, "select": 3, "majority": 3}
+        return sum(costs.get(self.gates[wire].op, 1) for wire in self.used_wires())
 
 
 class Builder:
@@ -59,8 +49,14 @@ class Builder:
     def __init__(self, inputs: int) -> None:
         self._wires: dict[Gate, Wire] = {}
         self.inputs = [self.gate("input", slot=slot) for slot in range(inputs)]
-        self.zero = self.gate("zero")
-        self.one = self.gate("not", self.zero)
+
+    @property
+    def zero(self) -> Wire:
+        return self.gate("zero")
+
+    @property
+    def one(self) -> Wire:
+        return self.gate("not", self.zero)
 
     def gate(self, op: Op, *operands: Wire, slot: int = 0) -> Wire:
         return self._wires.setdefault(Gate(op, operands, slot), len(self._wires))
@@ -84,12 +80,14 @@ class Builder:
             return self.gate("or", self.negate(condition), if_set)
         return self.gate("select", condition, if_set, if_clear)
 
-    def add(self, a: Wire, b: Wire, c: Wire | None = None) -> tuple[Wire, Wire]:
-        """Return the ones and twos bits of the sum of two or three bits."""
-        odd = self.differ(a, b)
-        if c is None:
-            return odd, self.gate("and", a, b)
-        return self.differ(odd, c), self.gate("majority", a, b, c)
+    def add(self, *bits: Wire) -> tuple[list[Wire], list[Wire]]:
+        """Return the ones bit and the twos bit of a sum of up to three bits, if it has them."""
+        if len(bits) < 2:
+            return list(bits), []
+        odd = self.gate("xor", *bits[:2])
+        if len(bits) == 2:
+            return [odd], [self.gate("and", *bits)]
+        return [self.gate("xor", odd, bits[2])], [self.gate("majority", *bits)]
 
-    def finish(self, outputs: Sequence[Wire]) -> Circuit:
-        return Circuit(len(self.inputs), tuple(self._wires), tuple(outputs))
+    def finish(self, *outputs: Wire) -> Circuit:
+        return Circuit(len(self.inputs), tuple(self._wires), outputs)

@@ -1,4 +1,4 @@
-"""Turn a truth table into gates, by Shannon expansion.
+"""Turn a truth table into gates.
 
 The first variable is the most significant bit of a table's index. None marks an entry that no
 neighbourhood can reach, whose value is free.
@@ -13,7 +13,7 @@ Table: TypeAlias = Sequence[int | None]
 
 
 def expand(builder: Builder, variables: Sequence[Wire], table: Table) -> Wire:
-    """Return a wire that carries the entry of `table` that `variables` index."""
+    """Return a wire that carries the entry of `table` that `variables` index (Shannon)."""
     if 1 not in table:
         return builder.zero
     if 0 not in table:
@@ -27,20 +27,21 @@ def expand(builder: Builder, variables: Sequence[Wire], table: Table) -> Wire:
     return builder.select(first, expand(builder, rest, if_set), expand(builder, rest, if_clear))
 
 
-def multiplex(
-    builder: Builder, variables: Sequence[Wire], leaf: Callable[[int], Wire | None], index: int = 0
+def polynomial(
+    builder: Builder, variables: Sequence[Wire], term: Callable[[int], Wire | None], index: int = 0
 ) -> Wire | None:
-    """Return a wire that carries `leaf(i)`, where `variables` spell i.
+    """Return the exclusive or of `term(i)` for every i whose set bits are all set in `variables`.
 
-    The tree is built depth first, so that few words are alive at once.
+    Any table is such a sum, which takes two gates for each term where a choice would take three.
+    It is built depth first, so that few words are alive at once.
     """
     if not variables:
-        return leaf(index)
-    if_clear = multiplex(builder, variables[1:], leaf, 2 * index)
-    if_set = multiplex(builder, variables[1:], leaf, 2 * index + 1)
-    if if_clear is None or if_set is None:
-        return if_set if if_clear is None else if_clear
-    return builder.select(variables[0], if_set, if_clear)
+        return term(index)
+    always = polynomial(builder, variables[1:], term, 2 * index)
+    if_set = polynomial(builder, variables[1:], term, 2 * index + 1)
+    if always is None or if_set is None:
+        return always
+    return builder.gate("xor", always, builder.gate("and", variables[0], if_set))
 
 
 def _merged(left: Table, right: Table) -> Table | None:

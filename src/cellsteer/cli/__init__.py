@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Sequence
 
+from cellsteer.base.errors import InputError
 from cellsteer.cli.encoding import print_anything
-from cellsteer.errors import InputError
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

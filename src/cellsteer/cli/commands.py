@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from cellsteer.base.version import __version__
 from cellsteer.cli.app import app
 from cellsteer.cli.evolve import evolve
 from cellsteer.cli.guard import guarded
@@ -17,7 +18,6 @@ from cellsteer.cli.run import run
 from cellsteer.cli.score import score
 from cellsteer.cli.steer import steer
 from cellsteer.cli.sweep import sweep
-from cellsteer.version import __version__
 
 commands = typer.Typer(
     add_completion=False,

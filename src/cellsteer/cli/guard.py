@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from pathlib import Path
 
-from cellsteer.clashes import about_to_write, require_apart
+from cellsteer.base.clashes import about_to_write, require_apart
 
 # Any other parameter that names a file is an input.
 _RESUMED = {"checkpoint": "the checkpoint"}

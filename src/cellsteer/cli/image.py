@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import cellsteer as cs
+from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs
-from cellsteer.errors import InputError
 from cellsteer.evolution.images.measures import Confusion, comparison
 from cellsteer.evolution.images.pictures import Picture
 from cellsteer.evolution.images.training import GENERATIONS

@@ -10,6 +10,7 @@ from rich.table import Column
 from typer import Option
 
 import cellsteer as cs
+from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.outputs import FIGURES, format_of
@@ -18,7 +19,6 @@ from cellsteer.cli.starts import choose_boundary, choose_start, read_subject
 from cellsteer.cli.strides import series_stride
 from cellsteer.control.steering import powers
 from cellsteer.control.world import Replicas
-from cellsteer.errors import InputError
 
 _FORMATS = FIGURES | {"csv", "npy", "json"}
 _NUMBERS_A_RECORD = 11  # P(0) to P(9), and the density.

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.errors import InputError
-from cellsteer.files import replacing, require_writable
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import replacing, require_writable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -2,7 +2,7 @@
 
 import re
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 
 def parse_shape(text: str, dimensions: int) -> tuple[int, ...]:

@@ -8,10 +8,10 @@ from rich.table import Column
 from typer import Argument, Option
 
 import cellsteer as cs
+from cellsteer.analysis.particles import Particle
 from cellsteer.cli import options, outputs
 from cellsteer.cli.display import show_facts, show_table
 from cellsteer.cli.options import WORLD
-from cellsteer.particles import Particle
 
 _SHOWN_PARTICLES = 20
 _SHOWN_REACTIONS = 12

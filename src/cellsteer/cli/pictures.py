@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import cellsteer as cs
 from cellsteer import plots
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
 from cellsteer.control.steering import powers
 
 _TITLE_COLUMNS = 70

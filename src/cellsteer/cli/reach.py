@@ -7,7 +7,10 @@ from rich.table import Column
 from typer import Option
 
 import cellsteer as cs
-from cellsteer.checks import real_number, whole_number
+from cellsteer.base.checks import real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_GENERATIONS
+from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.parsing import parse_sizes
@@ -16,9 +19,6 @@ from cellsteer.cli.steer import Writes
 from cellsteer.control.breeding import Senses
 from cellsteer.control.reaching import UNDECIDED, WITHIN
 from cellsteer.control.steering import powers
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_GENERATIONS
-from cellsteer.streams import resolve_seed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

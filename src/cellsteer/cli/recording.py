@@ -9,11 +9,11 @@ from typing import Generic, TypeVar
 import numpy as np
 
 import cellsteer as cs
+from cellsteer.base.errors import InputError
 from cellsteer.cli import display, outputs
 from cellsteer.cli.outputs import FIGURES, format_of
 from cellsteer.cli.strides import picture_stride, series_stride
 from cellsteer.engines.job import Boundary
-from cellsteer.errors import InputError
 from cellsteer.patterns import Layout
 from cellsteer.patterns.pattern import FORMATS as PATTERN_FORMATS
 from cellsteer.patterns.pattern import require_savable

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import cellsteer as cs
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_REPLICAS
+from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs, rover_results
 from cellsteer.cli.parsing import parse_shape
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_REPLICAS
 from cellsteer.planning.rovers.mission import MAX_MOVES
 from cellsteer.planning.rovers.names import USUAL_CAMERA, USUAL_PRACTICE, Kind, makers_by_kind
-from cellsteer.streams import resolve_seed
 
 _ROVERS = "Rovers"
 _MAP = "A generated map"

@@ -3,11 +3,11 @@
 from functools import partial
 
 import cellsteer as cs
+from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options
 from cellsteer.cli.outputs import check_outputs
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
 from cellsteer.cli.starts import choose_boundary, choose_start, read_subject
-from cellsteer.streams import resolve_seed
 
 
 def run(

@@ -9,10 +9,10 @@ from rich.table import Column
 from typer import Argument, Option
 
 import cellsteer as cs
+from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.options import OUTPUT
 from cellsteer.cli.tasks import TASK
-from cellsteer.errors import InputError
 from cellsteer.evolution.tasks import named_task
 
 

@@ -10,13 +10,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 import cellsteer as cs
-from cellsteer.checks import Cells, binary_cells, whole_number
+from cellsteer.base.checks import Cells, binary_cells, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_REPLICAS, require_cells
 from cellsteer.cli.outputs import format_of
 from cellsteer.cli.parsing import parse_shape
 from cellsteer.engines.job import Boundary
-from cellsteer.errors import InputError
 from cellsteer.evolution.images.pictures import WHITE, Picture
-from cellsteer.limits import MAX_REPLICAS, require_cells
 from cellsteer.patterns import catagolue
 
 Source: TypeAlias = cs.Pattern | Cells | str | None  # Text is a file's name, or "single".

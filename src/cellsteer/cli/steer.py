@@ -8,7 +8,9 @@ from typing import Annotated, Any
 from typer import Option
 
 import cellsteer as cs
-from cellsteer.checks import one_of
+from cellsteer.base.checks import one_of
+from cellsteer.base.errors import InputError
+from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import options
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.outputs import check_outputs, format_of
@@ -18,8 +20,6 @@ from cellsteer.cli.starts import choose_boundary, choose_start, read_subject, re
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.world import Replicas
 from cellsteer.engines.job import Progress
-from cellsteer.errors import InputError
-from cellsteer.streams import resolve_seed
 
 _NUMBERS = re.compile(r"([-+\d.,\s\[\]e]|nan|inf)*", re.IGNORECASE)
 _CONTROLLER = "Controller"

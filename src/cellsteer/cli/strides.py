@@ -2,9 +2,9 @@
 
 from collections.abc import Set
 
-from cellsteer.checks import whole_number
+from cellsteer.base.checks import whole_number
+from cellsteer.base.limits import MAX_STEPS
 from cellsteer.cli.outputs import FIGURES
-from cellsteer.limits import MAX_STEPS
 
 _CURVE_POINTS = 5001
 _PICTURE_BYTES = 2**29

@@ -11,9 +11,9 @@ from rich.table import Column
 from typer import Argument, Exit, Option
 
 import cellsteer as cs
+from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import COMPUTING, OUTPUT
-from cellsteer.errors import InputError
 from cellsteer.sweeps.results import change_since, remeasure, stored_row
 from cellsteer.sweeps.rounding import alike
 

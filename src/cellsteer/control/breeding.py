@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from cellsteer.checks import Cells, Floats, one_of, real_number, whole_number
+from cellsteer.base.checks import Cells, Floats, one_of, real_number, whole_number
+from cellsteer.base.limits import MAX_GENERATIONS
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.control.holding import Holding
 from cellsteer.control.strategy import Strategy
 from cellsteer.control.verdicts import density_verdict, distances
 from cellsteer.control.world import Move, World
 from cellsteer.displays import Displayed
-from cellsteer.engines.crews import COUNTS
+from cellsteer.engines.agents import COUNTS
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.evolution.driver import Course, drive
 from cellsteer.evolution.images.symmetry import GENES, SYMMETRIC
 from cellsteer.evolution.islands import Islands, Stage, Trials
-from cellsteer.limits import MAX_GENERATIONS
-from cellsteer.streams import RngLike, resolve_seed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,9 +6,9 @@ from typing import Protocol, TypeAlias, runtime_checkable
 
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Cells, Floats
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.streams import CHOICE, Keys, uniforms
 from cellsteer.control.world import World
-from cellsteer.streams import CHOICE, Keys, uniforms
 
 PASS = -1
 """The value with which an agent declines to write."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.control.controllers import Setting
 from cellsteer.control.world import World
 

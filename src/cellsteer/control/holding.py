@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cellsteer.checks import Floats, one_of, whole_number
+from cellsteer.base.checks import Floats, one_of, whole_number
+from cellsteer.base.limits import MAX_STEPS
 from cellsteer.control.steering import crew_size, steer
 from cellsteer.control.strategy import Strategy
 from cellsteer.control.world import MOVES, Move, Replicas, World
 from cellsteer.engines.job import Job, within
-from cellsteer.limits import MAX_STEPS
 
 _CELLS_A_BATCH = 2**25
 

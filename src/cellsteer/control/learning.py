@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Cells, Floats, flag, one_of, real_number, real_numbers, whole_number
+from cellsteer.base.checks import (
+    Cells,
+    Floats,
+    flag,
+    one_of,
+    real_number,
+    real_numbers,
+    whole_number,
+)
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike
+from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, require_memory
+from cellsteer.base.streams import RngLike, replica_keys, resolve_seed
 from cellsteer.control.strategy import Strategy
 from cellsteer.control.world import MOVES, Move, Replicas, World
 from cellsteer.displays import Displayed
-from cellsteer.engines.crews import COUNTS, Crew, Learning
+from cellsteer.engines.agents import COUNTS, SLOTS, Learners, Turns, X, Y
+from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Device, Job, Progress
-from cellsteer.engines.logic import random_site, walked
 from cellsteer.engines.record import Record
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike
-from cellsteer.limits import MAX_AGENTS, MAX_STEPS, require_memory
-from cellsteer.streams import PLACE, PROBE, RngLike, draw, origins, replica_keys, resolve_seed
-from cellsteer.trajectory import tidy
+from cellsteer.simulation.trajectory import tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,29 +66,13 @@ class Lesson(Displayed):
     """The world's density at each of `times`."""
     cells: Cells = field(repr=False)
     """The world after the last epoch."""
+    sites: NDArray[np.int64] = field(repr=False)
+    """The (agents, 2) rows and columns where the agents last stood."""
 
     @property
     def times(self) -> NDArray[np.int64]:
         """The epochs that were recorded."""
         return np.arange(0, self.epochs + 1, self.every)
-
-    @property
-    def sites(self) -> NDArray[np.int64]:
-        """The (agents, 2) rows and columns where the agents last stood, retraced from the seed."""
-        axes, (height, width) = self.cells.shape[:-2], self.world.shape
-        keys = replica_keys(self.seed, math.prod(axes))
-
-        def bits(purpose: np.uint64, epoch: int) -> Any:
-            return draw(origins(keys, purpose, epoch)[:, None], np.arange(self.agents))
-
-        places = random_site(height, width, bits(PLACE, 0))
-        if self.move == "walk":
-            walk, periodic = np.vectorize(walked), self.world.boundary == "periodic"
-            for epoch in range(self.epochs):
-                places = walk(*places, height, width, periodic, bits(PROBE, epoch))
-        elif self.epochs:
-            places = random_site(height, width, bits(PROBE, self.epochs - 1))
-        return np.stack(places, axis=-1).astype(np.int64).reshape(*axes, self.agents, 2)
 
     @property
     def strategy(self) -> Strategy:
@@ -150,24 +141,36 @@ def learn(
     shared, seed = flag("shared", shared), resolve_seed(rng)
     count, learners = len(copies), 1 if shared else agents
     traced = count * learners * COUNTS * np.float64().nbytes
-    require_memory(3 * traced, "the strategies", "use fewer agents or replicas, or shared=True")
+    require_memory(
+        3 * traced + 8 * SLOTS * count * agents,
+        "the strategies",
+        "use fewer agents or replicas, or shared=True",
+    )
     record = Record.allocate(
-        count, world.shape, epochs, every, density=True, frames=False, bytes_a_time=traced
+        count,
+        world.shape,
+        epochs,
+        every,
+        density=True,
+        frames=False,
+        bytes_a_time=traced,
+        empty=allocator(None),
     )
 
     times, strategy_axes = epochs // every + 1, (COUNTS,) if shared else (agents, COUNTS)
-    learning = Learning(
+    keys, places = replica_keys(seed, count), np.empty((count, agents, SLOTS), np.int64)
+    learning = Learners(
+        Turns(agents, agents, move == "walk", keys, places),
         targets,
         rate,
         probabilities=_prior(prior, (*copies.axes, *strategy_axes)).reshape(count, -1, COUNTS),
         visits=np.zeros((count, learners, COUNTS), np.int64),
         trace=np.empty((count, times, learners, COUNTS)),
+        every=every,
     )
-    cells, crew = copies.cells(seed, job), Crew(agents, agents, move == "walk")
-    job.engine("agents").learn(
-        world.rule, cells, epochs, crew, learning, replica_keys(seed, count), record, job
+    cells = backend(job.device).run(
+        world.rule, copies.cells(seed, job), epochs, keys, record, job, learning
     )
-
     cells = cells.reshape(*copies.axes, *world.shape)
     return Lesson(
         *(world, agents, epochs, rate, move, shared, every, seed),
@@ -177,6 +180,7 @@ def learn(
         trace=learning.trace.reshape(*copies.axes, times, *strategy_axes),
         density=record.density_of(cells, dimensions=2),
         cells=cells,
+        sites=places[..., [Y, X]].reshape(*copies.axes, agents, 2),
     )
 
 

@@ -13,7 +13,11 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Cells, Floats, one_of, real_number, whole_number
+from cellsteer.base.checks import Cells, Floats, one_of, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.estimates import student
+from cellsteer.base.limits import MAX_REPETITIONS, MAX_SOLVED_CELLS, require_memory
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.control.controllers import Controller, Policy, Setting, Sight
 from cellsteer.control.learning import Lesson
 from cellsteer.control.steering import steer
@@ -21,12 +25,8 @@ from cellsteer.control.strategy import Strategy
 from cellsteer.control.world import Replicas, World
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Job, Progress, within
-from cellsteer.errors import InputError
-from cellsteer.estimates import student
-from cellsteer.limits import MAX_REPETITIONS, MAX_SOLVED_CELLS, require_memory
 from cellsteer.planning import solve_mdp
-from cellsteer.simulation import stepped
-from cellsteer.streams import RngLike, resolve_seed
+from cellsteer.simulation.runs import stepped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

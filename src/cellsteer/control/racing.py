@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.control.holding import Holding
 from cellsteer.control.verdicts import TOLERANCE, swings
-from cellsteer.engines.crews import COUNTS
+from cellsteer.engines.agents import COUNTS
 from cellsteer.engines.job import Job
 
 STRATEGIES: Floats = (np.arange(2**COUNTS)[:, None] >> np.arange(COUNTS) & 1).astype(np.float64)

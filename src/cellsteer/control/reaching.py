@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cellsteer.cards import note
-from cellsteer.checks import Floats, real_number, whole_number
+from cellsteer.base.checks import Floats, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.estimates import student
+from cellsteer.base.html import note
+from cellsteer.base.limits import MAX_REPETITIONS
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.control.holding import Holding
 from cellsteer.control.racing import STRATEGIES, race
 from cellsteer.control.verdicts import WIDE_SCATTER
 from cellsteer.control.world import Move, World
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Device, Job, Progress
-from cellsteer.errors import InputError
-from cellsteer.estimates import student
-from cellsteer.limits import MAX_REPETITIONS
-from cellsteer.streams import RngLike, resolve_seed
-from cellsteer.trajectory import tidy
+from cellsteer.simulation.trajectory import tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

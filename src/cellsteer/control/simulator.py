@@ -3,14 +3,22 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Cells, integers, whole_number
+from cellsteer.base.checks import Cells, integers, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_VIEW, require_memory
+from cellsteer.base.streams import Keys
 from cellsteer.control.controllers import PASS, Setting, Sight
 from cellsteer.control.world import Move
-from cellsteer.engines.crews import Crew
-from cellsteer.engines.job import Job
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_VIEW, require_memory
-from cellsteer.streams import Keys
+from cellsteer.engines.agents import SLOTS, Directed, Turns
+from cellsteer.engines.backends import backend
+from cellsteer.engines.job import Device, Job
+
+
+def resumable_turns(setting: Setting, move: Move, keys: Keys) -> Turns:
+    """Return turns that may be taken a step at a time. Only walkers need to keep their places."""
+    walking = move == "walk"
+    places = np.zeros((setting.replicas * walking, setting.agents, SLOTS), np.int64)
+    return Turns(setting.agents, setting.writes, walking, keys, places)
 
 
 class Simulator:
@@ -20,7 +28,13 @@ class Simulator:
     """
 
     def __init__(
-        self, setting: Setting, view: int | None, move: Move, cells: Cells, keys: Keys
+        self,
+        setting: Setting,
+        view: int | None,
+        move: Move,
+        cells: Cells,
+        keys: Keys,
+        device: Device = "cpu",
     ) -> None:
         """Take over the (replicas, height, width) `cells`."""
         if view is not None and not whole_number("view", view, 1, MAX_VIEW) % 2:
@@ -28,35 +42,31 @@ class Simulator:
         replicas = setting.replicas
         size = setting.writes * ((view or 0) ** 2 + 64) + 32 * setting.agents
         require_memory(replicas * size, "the agents' views", "use fewer agents or replicas")
-        self.setting, self.view, self.step, self._keys = setting, view, 0, keys
-        self._crew = Crew(setting.agents, setting.writes, move == "walk")
+        self.setting, self.view, self.step = setting, view, 0
+        self._turns = resumable_turns(setting, move, keys)._replace(
+            actions=setting.writes if view else 0
+        )
+        self._places_before_look = self._turns.places.copy()
+        job = Job(setting.world.boundary == "periodic", setting.threads, None)
+        self._replicas = backend(device).stepwise(setting.world.rule, cells.shape, keys, job)
         self.sites = np.empty((replicas, setting.writes, 2), np.int64)
         """With a view, the row and column where the agent of each write has landed."""
         self.load(cells)
 
     def load(self, cells: Cells) -> None:
         """Take over other `cells`. The step, and where the agents stand, stay as they are."""
-        from cellsteer.engines.cpu import landing
-
-        world = self.setting.world
-        job = Job(world.boundary == "periodic", self.setting.threads, None)
-        self._lattices = landing.Lattices(world.rule, cells, self._crew, self._keys, job)
+        self._turns.places[...] = self._places_before_look
+        agents = self._agents(np.empty((len(cells), 0, 3), np.int64))
+        self.populations = self._replicas.load(cells, self.step, agents)
         self._cells: Cells | None = cells
-        if self._crew.walking:  # New lattices have new walkers, who must retrace the path.
-            for step in range(self.step):
-                self._lattices.land(step, 1, self.sites)
-        self.sight = self._look()
+        self.sight = self._sight(agents)
 
     @property
     def cells(self) -> Cells:
         """The lattices now, which later steps leave as they are."""
         if self._cells is None:
-            self._cells = self._lattices.cells()
+            self._cells = self._replicas.cells()
         return self._cells
-
-    @property
-    def populations(self) -> NDArray[np.int64]:
-        return self._lattices.populations
 
     def advance(self, answer: ArrayLike) -> NDArray[np.int64]:
         """Make the writes that answer `sight`, take the world's step, and look again.
@@ -64,19 +74,23 @@ class Simulator:
         Return the writes, as (replicas, writes, 3): a row, a column and a value.
         """
         sites, values = self._checked(answer)
-        self._lattices.advance(self.step, sites, values)
         written = np.concatenate([sites, values[..., None]], axis=-1)
+        agents, self._places_before_look = self._agents(written), self._turns.places.copy()
+        self.populations = self._replicas.advance(self.step, 1, agents)
         self._cells = None
         self.step += 1
-        self.sight = self._look()
+        self.sight = self._sight(agents)
         return written
 
-    def _look(self) -> Sight:
-        view = self.view
-        seen = self.cells if view is None else self._lattices.land(self.step, view, self.sites)
+    def _agents(self, writes: NDArray[np.int64]) -> Directed:
+        views = np.empty((*self.sites.shape[:2], self.view or 0, self.view or 0), np.uint8)
+        return Directed(self._turns, np.ascontiguousarray(writes), self.sites, views)
+
+    def _sight(self, agents: Directed) -> Sight:
+        seen = self.cells if self.view is None else agents.views
         # Only a view of an immutable buffer cannot be made writable again.
         frozen = np.asarray(seen.data.toreadonly()) if seen.size else seen
-        return Sight(self.step, frozen, self._keys)
+        return Sight(self.step, frozen, self._turns.keys)
 
     def _checked(self, answer: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         array = integers("the controller's answer", answer)

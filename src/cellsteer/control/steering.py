@@ -8,21 +8,22 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.cards import note
-from cellsteer.checks import Cells, flag, one_of, whole_number
+from cellsteer.base.checks import Cells, flag, on_host, one_of, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.html import note
+from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, MAX_WRITES, require_memory
+from cellsteer.base.streams import RngLike, replica_keys, resolve_seed, thresholds
 from cellsteer.control.controllers import Controller, Policy, Setting
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.strategy import Strategy, is_density
 from cellsteer.control.verdicts import density_verdict, is_reached, trend, verdict
 from cellsteer.control.world import MOVES, Move, Replicas, World
-from cellsteer.engines.crews import COUNTS, Crew
+from cellsteer.engines.agents import COUNTS, Followers, Turns
+from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.engines.record import Record
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_AGENTS, MAX_STEPS, MAX_WRITES, require_memory
-from cellsteer.streams import Keys, RngLike, replica_keys, resolve_seed, thresholds
-from cellsteer.trajectory import Trajectory
+from cellsteer.simulation.trajectory import Trajectory
 
 _USUAL_AGENTS = 20
 _STEPS_BETWEEN_REPORTS = 64
@@ -91,20 +92,25 @@ def steer(
     last_tenth = max(1, (steps + 1) // 10)
     tail = steps + 1 - last_tenth
     record = Record.allocate(
-        len(copies), world.shape, steps, every, density=True, frames=frames, tail=tail
+        len(copies),
+        world.shape,
+        steps,
+        every,
+        density=True,
+        frames=frames,
+        tail=tail,
+        empty=allocator(copies.start),
     )
 
-    if table is None:
-        job.require_cpu("controllers, which run in Python")
     abilities = powers(guide, move)
-    record = record.beside(copies.start)
     setting = Setting(world, len(copies), agents, writes, job.threads)
     cells, keys = copies.cells(seed, job), replica_keys(seed, len(copies))
     policy = None
     if isinstance(guide, Strategy):
-        _apply(guide, setting, move, cells, keys, steps, record, job)
+        acting = followers(guide, Turns(agents, writes, move == "walk", keys))
+        cells = backend(job.device).run(world.rule, cells, steps, keys, record, job, acting)
     else:
-        simulator = Simulator(setting, guide.view, move, cells, keys)
+        simulator = Simulator(setting, guide.view, move, cells, keys, job.device)
         policy = policy_of(guide, setting)
         cells = _follow(policy, simulator, steps, record, job)
 
@@ -119,8 +125,8 @@ def steer(
 def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | None) -> Outcome:
     """Add the verdict on the guide's target, if it has one."""
     world, target = outcome.world, getattr(guide, "target_density", None)
-    last = outcome.cells.mean(axis=(-2, -1))
     if is_density(target):
+        last = on_host(outcome.cells).mean(axis=(-2, -1))
         reached = is_reached(target, world, outcome.held, last)
     elif hasattr(policy, "reached"):
         target, reached = None, cast(Any, policy).reached(outcome.cells)
@@ -141,9 +147,9 @@ def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | Non
     return replace(outcome, target_density=target, reached=reached, verdict=words)
 
 
-def explanation(policy: Policy, cells: Cells, steps: int) -> str:
+def explanation(policy: Policy | None, cells: Cells, steps: int) -> str:
     """Return what a policy knows of why these (replicas, height, width) cells miss its target."""
-    return str(policy.explain(cells, steps)) if hasattr(policy, "explain") else ""
+    return str(policy.explain(cells, steps)) if policy and hasattr(policy, "explain") else ""
 
 
 def crew_size(agents: int, writes: int | None) -> tuple[int, int]:
@@ -168,21 +174,13 @@ def powers(
     return move, f"{guide.view}x{guide.view} view"
 
 
-def _apply(
-    strategy: Strategy,
-    setting: Setting,
-    move: Move,
-    cells: Cells,
-    keys: Keys,
-    steps: int,
-    record: Record,
-    job: Job,
-) -> None:
-    shape = (len(cells), 1 if strategy.shared else setting.agents, strategy.probabilities.shape[-1])
+def followers(strategy: Strategy, turns: Turns) -> Followers:
+    entries = strategy.probabilities.shape[-1]
+    shape = (len(turns.keys), 1 if strategy.shared else turns.agents, entries)
     require_memory(8 * math.prod(shape), "the strategies", "use fewer agents or replicas")
-    tables = np.full(shape, thresholds(strategy.probabilities).reshape(-1, *shape[1:]))
-    crew = Crew(setting.agents, setting.writes, move == "walk")
-    job.engine("agents").steer(setting.world.rule, cells, steps, crew, tables, keys, record, job)
+    return Followers(
+        turns, np.full(shape, thresholds(strategy.probabilities).reshape(-1, *shape[1:]))
+    )
 
 
 def _follow(policy: Policy, simulator: Simulator, steps: int, record: Record, job: Job) -> Cells:

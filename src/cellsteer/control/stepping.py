@@ -1,41 +1,33 @@
 """A steered world that waits between steps, to be looked at and disturbed."""
 
-from functools import partial
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Cells, binary_cells, one_of, whole_number
-from cellsteer.control.controllers import PASS, Controller, Policy, Setting, Sight
+from cellsteer.base.checks import Cells, binary_cells, one_of, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_STEPS
+from cellsteer.base.streams import (
+    Keys,
+    RngLike,
+    replica_keys,
+    resolve_seed,
+)
+from cellsteer.control.controllers import PASS, Controller, Policy, Setting
 from cellsteer.control.learning import Lesson
-from cellsteer.control.simulator import Simulator
+from cellsteer.control.simulator import Simulator, resumable_turns
 from cellsteer.control.steering import (
     agents_for,
     as_guide,
     crew_size,
     explanation,
+    followers,
     policy_of,
     powers,
 )
-from cellsteer.control.strategy import VIEWS, Strategy
+from cellsteer.control.strategy import Strategy
 from cellsteer.control.world import MOVES, Move, Replicas, World
+from cellsteer.engines.backends import backend
 from cellsteer.engines.job import Job
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_STEPS
-from cellsteer.streams import (
-    CERTAIN,
-    WRITE,
-    Keys,
-    RngLike,
-    replica_keys,
-    resolve_seed,
-    thresholds,
-    uniforms,
-)
-
-_AROUND = np.indices((3, 3)).reshape(2, -1).T - 1
-_PLACE_VALUES = 2 ** np.arange(len(_AROUND))[::-1]
 
 
 class Steering:
@@ -69,34 +61,38 @@ class Steering:
         """The row, column and value (0, 1 or PASS) of each write in the last step."""
         cells = copies.cells(self.seed, Job.checked(world.boundary, 1, "cpu", None))
         keys = replica_keys(self.seed, 1)
-        view = 1 if isinstance(guide, Strategy) else guide.view
-        self._simulator = Simulator(setting, view, move, cells, keys)
-        self._policy: Policy = (
-            partial(_in_turn, guide, self._simulator, keys)
-            if isinstance(guide, Strategy)
-            else policy_of(guide, setting)
-        )
+        self._run: _Following | Simulator
+        self._policy: Policy | None = None
+        if isinstance(guide, Strategy):
+            self._run = _Following(guide, setting, move, cells, keys)
+        else:
+            self._run = Simulator(setting, guide.view, move, cells, keys)
+            self._policy = policy_of(guide, setting)
 
     @property
     def step(self) -> int:
         """How many steps have been taken."""
-        return self._simulator.step
+        return self._run.step
 
     @property
     def cells(self) -> Cells:
         """A copy of the lattice as it is now."""
-        return np.array(self._simulator.cells[0])
+        return np.array(self._run.cells[0])
 
     def explain(self) -> str:
         """Return what the controller knows of why the lattice is not at its target, or ""."""
-        return explanation(self._policy, self._simulator.cells, self.step)
+        return explanation(self._policy, self._run.cells, self.step)
 
     def advance(self, steps: int = 1) -> Cells:
         """Take some steps, and return `cells`."""
-        for _ in range(whole_number("steps", steps, 0, MAX_STEPS)):
-            (written,) = self._simulator.advance(self._policy(self._simulator.sight))
-            # An agent that chooses its cell, and passes, stands nowhere.
-            self.written = written[written[:, 2] != PASS] if self.move == "choose" else written
+        run, policy, steps = self._run, self._policy, whole_number("steps", steps, 0, MAX_STEPS)
+        if isinstance(run, _Following) and steps:
+            (self.written,) = run.advance(steps)
+        elif isinstance(run, Simulator) and policy:
+            for _ in range(steps):
+                (written,) = run.advance(policy(run.sight))
+                # An agent that chooses its cell, and passes, stands nowhere.
+                self.written = written[written[:, 2] != PASS] if self.move == "choose" else written
         return self.cells
 
     def disturb(self, cells: ArrayLike) -> None:
@@ -104,24 +100,30 @@ class Steering:
         cells = binary_cells("cells", cells)
         if cells.shape != self.world.shape:
             raise InputError(f"cells has shape {cells.shape}; give the world's {self.world.shape}")
-        self._simulator.load(cells[None].copy())
+        self._run.load(cells[None].copy())
 
 
-def _in_turn(strategy: Strategy, simulator: Simulator, keys: Keys, sight: Sight) -> Any:
-    """Answer as the kernels of `steer` do: each agent sees what those before it wrote."""
-    setting, (sites,) = simulator.setting, simulator.sites
-    entries = strategy.probabilities.shape[-1]
-    tables = strategy.probabilities.reshape(-1, entries)
-    weights = _PLACE_VALUES if entries == VIEWS else np.ones_like(_PLACE_VALUES)
-    around = sites[:, None] + _AROUND
-    if setting.world.boundary == "periodic":
-        around %= setting.world.shape
-    # Rows and columns just off either edge fall on this one dead margin.
-    cells = np.pad(simulator.cells[0], (0, 1))
-    (luck,) = uniforms(keys, WRITE, sight.step, (setting.writes,)) * CERTAIN
-    values = np.empty((1, setting.writes), np.int64)
-    for turn, (row, column) in enumerate(sites):
-        table = tables[(sight.step * setting.writes + turn) % len(tables)]
-        sensed = cells[around[turn, :, 0], around[turn, :, 1]] @ weights
-        cells[row, column] = values[0, turn] = luck[turn] < thresholds(table[sensed])
-    return values
+class _Following:
+    """A strategy's agents, whose turns the engine takes itself."""
+
+    def __init__(
+        self, strategy: Strategy, setting: Setting, move: Move, cells: Cells, keys: Keys
+    ) -> None:
+        written = np.empty((1, setting.writes, 3), np.int64)
+        agents = followers(strategy, resumable_turns(setting, move, keys))
+        self._agents, self.step = agents._replace(written=written), 0
+        job = Job(setting.world.boundary == "periodic", 1, None)
+        self._replicas = backend("cpu").stepwise(setting.world.rule, cells.shape, keys, job)
+        self.load(cells)
+
+    @property
+    def cells(self) -> Cells:
+        return self._replicas.cells()
+
+    def load(self, cells: Cells) -> None:
+        self._replicas.load(cells, self.step, self._agents)
+
+    def advance(self, steps: int) -> NDArray[np.int64]:
+        self._replicas.advance(self.step, steps, self._agents)
+        self.step += steps
+        return self._agents.written.copy()

@@ -6,11 +6,11 @@ from typing import Any, TypeGuard
 
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Floats, flag, real_numbers
-from cellsteer.documents import Format, plain_origin
-from cellsteer.engines.crews import COUNTS
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike
+from cellsteer.base.checks import Floats, flag, real_numbers
+from cellsteer.base.documents import Format, plain_origin
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike
+from cellsteer.engines.agents import COUNTS
 
 VIEWS = 512
 

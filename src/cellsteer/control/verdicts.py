@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.control.world import World
 
 TOLERANCE = 0.01

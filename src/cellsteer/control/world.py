@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Cells, cells_anywhere, is_on_card, one_of, real_number, whole_number
-from cellsteer.engines.cuda.card import card
+from cellsteer.base.checks import Cells, cells_anywhere, one_of, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_REPLICAS, require_cells
+from cellsteer.engines.backends import allocator
 from cellsteer.engines.job import BOUNDARIES, Boundary, Job
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_REPLICAS, require_cells
 from cellsteer.rules import Rule, RuleLike, as_rule
-from cellsteer.simulation import ShapeLike, checked_shape, random_cells
+from cellsteer.simulation.runs import ShapeLike, checked_shape, random_cells
 
 Move: TypeAlias = Literal["jump", "walk"]
 
@@ -107,11 +106,6 @@ class Replicas:
             return random_cells(
                 shape, density, replicas=len(self), rng=seed, threads=job.threads, device=job.device
             )
-        whole = (len(self), *shape)
-        cells = (
-            card().claim(whole, "the replicas")
-            if is_on_card(self.start)
-            else np.empty(whole, np.uint8)
-        )
+        cells = allocator(self.start)((len(self), *shape), "the replicas")
         cells[...] = self.start
         return cells

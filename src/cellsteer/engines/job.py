@@ -1,14 +1,11 @@
 """The settings that every heavy call shares."""
 
-import importlib
 from collections.abc import Callable
-from functools import cache
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from cellsteer.checks import is_on_card, one_of, whole_number
-from cellsteer.engines.cuda.card import card
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_THREADS, usable_cores
+from cellsteer.base.checks import is_on_gpu, one_of, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_THREADS, usable_cores
 
 Boundary: TypeAlias = Literal["periodic", "dead"]
 Device: TypeAlias = Literal["cpu", "cuda"]
@@ -17,7 +14,6 @@ Progress: TypeAlias = Callable[[float], None]
 BOUNDARIES: tuple[Boundary, ...] = get_args(Boundary)
 
 _DEVICES: tuple[Device, ...] = get_args(Device)
-_import = cache(importlib.import_module)
 
 
 class Job(NamedTuple):
@@ -33,23 +29,12 @@ class Job(NamedTuple):
         if progress is not None and not callable(progress):
             raise InputError(f"progress={progress!r} is not a function of the fraction done")
         periodic = one_of("boundary", boundary, BOUNDARIES) == "periodic"
-        if one_of("device", device, _DEVICES) == "cuda":
-            card()
+        one_of("device", device, _DEVICES)
         return cls(periodic, thread_count(threads), progress, device)
 
-    def engine(self, module: str) -> Any:
-        """Return a module of this device's engine. The engines' modules have the same functions."""
-        return _import(f"cellsteer.engines.{self.device}.{module}")
-
     def holding(self, cells: object) -> "Job":
-        """Return the job for some cells: those that are on the card stay there."""
-        return self._replace(device="cuda") if is_on_card(cells) else self
-
-    def require_cpu(self, what: str) -> None:
-        if self.device != "cpu":
-            raise InputError(
-                f"the GPU engine does not cover {what}; use device='cpu', and NumPy arrays"
-            )
+        """Return the job for some cells: those that are on the GPU stay there."""
+        return self._replace(device="cuda") if is_on_gpu(cells) else self
 
     def within(self, low: float, high: float) -> "Job":
         return self._replace(progress=within(self.progress, low, high))
@@ -60,6 +45,10 @@ class Job(NamedTuple):
         if progress is None:
             return None
         return lambda done: progress((before + done) / total if total else 1.0)
+
+
+def not_on_gpu(what: str) -> InputError:
+    return InputError(f"the GPU engine does not cover {what}; use device='cpu', and NumPy arrays")
 
 
 def within(progress: Progress | None, low: float, high: float) -> Progress | None:

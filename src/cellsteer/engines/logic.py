@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.streams import ROW, THRESHOLD_BITS, draw, stream
+from cellsteer.base.streams import INCREMENT, ROW, THRESHOLD_BITS, draw, stream
 
 
 def row_key(replica_key: Any, y: int) -> Any:
@@ -55,6 +55,11 @@ def heads(origins: Any, column: int, place: int) -> Any:
     return draw(origins, column * THRESHOLD_BITS + place)
 
 
+def skipping(origins: Any, columns: Any) -> Any:
+    """Return origins whose first column of `heads` is so many columns on."""
+    return origins + columns * np.uint64(THRESHOLD_BITS) * INCREMENT
+
+
 def coins(origins: Any, column: int, thresholds: Any) -> Any:
     """Return a word whose bits are set with the probability of its threshold.
 
@@ -74,6 +79,15 @@ def coins(origins: Any, column: int, thresholds: Any) -> Any:
     return outcome
 
 
+def coin(origin: Any, x: int, threshold: Any) -> Any:
+    """Do as `coins` does, for the one cell at x."""
+    place = 0
+    while place < THRESHOLD_BITS and not heads(origin, x >> 6, place) >> np.uint64(x & 63) & 1:
+        place += 1
+    digit = threshold << np.uint64(place) >> np.uint64(THRESHOLD_BITS - 1) & np.uint64(1)
+    return threshold >> np.uint64(THRESHOLD_BITS) | digit
+
+
 def reinforced(probability: float, change: int, rate: float) -> float:
     return min(max(probability + change * rate, 0.0), 1.0)
 
@@ -89,8 +103,6 @@ def compare(a: float, b: float) -> int:
 
 
 SHARED = (
-    draw,
-    stream,
     row_key,
     below,
     random_site,
@@ -98,7 +110,9 @@ SHARED = (
     onto,
     chance,
     heads,
+    skipping,
     coins,
+    coin,
     reinforced,
     reinforcement,
     compare,

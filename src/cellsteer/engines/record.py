@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, Floats, is_on_card
-from cellsteer.engines.cuda.card import card
-from cellsteer.limits import MAX_STEPS, require_memory
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.limits import MAX_STEPS, require_memory
 
 _BYTES_A_DENSITY = 16  # A population, and then its quotient.
 _NEVER = MAX_STEPS + 1
@@ -20,7 +19,7 @@ class Record(NamedTuple):
 
     every: int
     populations: NDArray[np.int64]  # (replicas, times)
-    frames: Cells  # (times, all rows of all replicas, width)
+    frames: Cells  # (times, the cells of all replicas)
     tail: int
     totals: NDArray[np.int64]  # (replicas,): the populations of every step from `tail` on, summed.
 
@@ -34,10 +33,14 @@ class Record(NamedTuple):
         *,
         density: bool,
         frames: bool,
+        empty: Callable[[tuple[int, int], str], Cells],
         tail: int = _NEVER,
         bytes_a_time: int = 0,
     ) -> "Record":
-        """Refuse what would not fit, counting `bytes_a_time` that the caller records itself."""
+        """Refuse what would not fit, counting `bytes_a_time` that the caller records itself.
+
+        `empty` makes room for the frames.
+        """
         times, cells = steps // every + 1, replicas * math.prod(shape)
         bytes_a_time += cells * frames + replicas * _BYTES_A_DENSITY * density
         require_memory(
@@ -48,16 +51,10 @@ class Record(NamedTuple):
         return cls(
             every,
             np.zeros((replicas, times * density), np.int64),
-            np.empty((times * frames, cells // shape[-1], shape[-1]), np.uint8),
+            empty((times * frames, cells), "the frames"),
             tail,
             np.zeros(replicas, np.int64),
         )
-
-    def beside(self, cells: object) -> "Record":
-        """Return the record whose frames will be on the card if the cells are."""
-        if not (self.frames.size and is_on_card(cells)):
-            return self
-        return self._replace(frames=card().claim(self.frames.shape, "the frames"))
 
     def note(self, step: int, populations: NDArray[np.int64], cells: Callable[[], Cells]) -> None:
         """Record a step from Python, as kernels do for themselves."""
@@ -79,5 +76,5 @@ class Record(NamedTuple):
 
 
 NO_RECORD = Record(
-    1, np.empty((0, 0), np.int64), np.empty((0, 0, 0), np.uint8), _NEVER, np.empty(0, np.int64)
+    1, np.empty((0, 0), np.int64), np.empty((0, 0), np.uint8), _NEVER, np.empty(0, np.int64)
 )

@@ -1,6 +1,6 @@
 """Environments for Gymnasium and PettingZoo. Importing this package registers them."""
 
-from cellsteer.extras import require_extra
+from cellsteer.base.extras import require_extra
 
 gymnasium, pettingzoo = require_extra("gymnasium", "rl"), require_extra("pettingzoo", "rl")
 

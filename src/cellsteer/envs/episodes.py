@@ -8,14 +8,14 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import MultiBinary, MultiDiscrete
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Floats, first_wrong, integers, one_of, real_number, whole_number
+from cellsteer.base.checks import Floats, first_wrong, integers, one_of, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, MAX_VIEW
+from cellsteer.base.streams import RngLike, replica_keys, resolve_seed
 from cellsteer.control.controllers import PASS, Setting
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.world import MOVES, Move, Replicas, World
 from cellsteer.engines.job import Job, thread_count
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_AGENTS, MAX_STEPS, MAX_VIEW
-from cellsteer.streams import RngLike, replica_keys, resolve_seed
 
 Observation: TypeAlias = NDArray[np.int8]
 Info: TypeAlias = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, one_of
+from cellsteer.base.checks import Cells, one_of
 from cellsteer.planning.terrain import Position, Terrain
 
 Frame: TypeAlias = NDArray[np.uint8]

@@ -8,10 +8,10 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete, MultiBinary, MultiDiscrete, Space
 from pettingzoo import ParallelEnv
 
+from cellsteer.base.errors import InputError
+from cellsteer.base.streams import resolve_seed
 from cellsteer.envs.episodes import EPISODE_STEPS, Episodes, Info, Observation, step_limit
 from cellsteer.envs.frames import RENDERING, Frame, checked_mode, lattice_frame
-from cellsteer.errors import InputError
-from cellsteer.streams import resolve_seed
 
 
 class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]

@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Discrete, MultiBinary
 
-from cellsteer.checks import flag, integers, real_number, whole_number
-from cellsteer.engines.patches import PIT, ROCK, WALL
+from cellsteer.base.checks import flag, integers, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_STEPS, MAX_VALUE, MAX_VIEW
+from cellsteer.base.patches import PIT, ROCK, WALL
 from cellsteer.envs.episodes import Info, Observation
 from cellsteer.envs.frames import RENDERING, checked_mode, rover_frame
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_STEPS, MAX_VALUE, MAX_VIEW
 from cellsteer.planning.rovers import Mission
 from cellsteer.planning.terrain import WAYS, Position, Terrain
 

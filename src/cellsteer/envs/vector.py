@@ -7,10 +7,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Floats, whole_number
+from cellsteer.base.checks import Floats, whole_number
+from cellsteer.base.errors import InputError
 from cellsteer.envs.episodes import EPISODE_STEPS, Episodes, Info, Observation, step_limit
 from cellsteer.envs.frames import RENDERING, checked_mode, lattice_frame
-from cellsteer.errors import InputError
 
 
 class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):

@@ -7,14 +7,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, Mask
+from cellsteer.base.checks import Cells
+from cellsteer.base.streams import TEST, replica_keys, uniforms
+from cellsteer.engines.trials import are_right
 from cellsteer.evolution.rings import binomial
 from cellsteer.evolution.tasks import Task, ending_table
-from cellsteer.streams import TEST, replica_keys, uniforms
 
 _EXAMPLES = 16  # Rings whose endings suggest constant answers.
 _MOST_ANSWERS = 6
-_GLANCE = 8  # Cells that rule out most patterned endings, at little cost.
 _PROBES = (32, 256)  # Rings that measure a constant answer at one density.
 _PROBE_CELLS = 2**22
 _LOPSIDED = 0.6  # Three standard errors of the probes above a half.
@@ -37,18 +37,6 @@ def constant_answers(task: Task, size: int) -> list[Cells]:
     repeated = [ending for ending, count in seen.most_common() if 1 < count < len(ones)]
     chosen = list(dict.fromkeys(rests + repeated))[:_MOST_ANSWERS]
     return [np.frombuffer(ending, np.uint8).reshape(2, -1) for ending in chosen]
-
-
-def are_right(answers: list[Cells], endings: Cells) -> Mask:
-    """Mark, as (answers, rings), the rings of an ending table that each answer solves."""
-    right = np.zeros((len(answers), endings.shape[-1]), np.bool_)
-    for row, answer in zip(right, answers, strict=True):
-        for ending in endings:
-            same = (ending[:, :_GLANCE] == answer[:, :_GLANCE, None]).all(axis=(0, 1))
-            if answer.shape[1] > _GLANCE and same.any():
-                same = (ending == answer[..., None]).all(axis=(0, 1))
-            row |= same
-    return right
 
 
 def balanced_density(task: Task, size: int, answers: list[Cells]) -> float:

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.documents import Format
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, as_path, read_bytes, replacing
-from cellsteer.limits import require_memory
+from cellsteer.base.documents import Format
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, as_path, read_bytes, replacing
+from cellsteer.base.limits import require_memory
 
 _FORMAT = Format("checkpoint", version=2, required=("settings",))
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, KeyError, TypeError, EOFError, RuntimeError)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellsteer.checks import Cells, Floats
-from cellsteer.streams import BREEDING, FOUNDING, SELECTION, TRAINING, Keys, origins, uniforms
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.streams import BREEDING, FOUNDING, SELECTION, TRAINING, Keys, origins, uniforms
 
 
 class Populations(NamedTuple):

@@ -8,11 +8,11 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from cellsteer.checks import Cells, Floats
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike
 from cellsteer.engines.job import Progress
-from cellsteer.errors import InputError
 from cellsteer.evolution.checkpoints import Checkpoint
-from cellsteer.files import PathLike
 
 State = TypeVar("State")
 

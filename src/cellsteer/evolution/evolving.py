@@ -5,9 +5,12 @@ from typing import Any, get_args
 
 import numpy as np
 
-from cellsteer.checks import Cells, Floats, one_of, real_number, whole_number
+from cellsteer.base.checks import Cells, Floats, one_of, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike
+from cellsteer.base.limits import MAX_GENERATIONS
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.engines.job import Device, Job, Progress, within
-from cellsteer.errors import InputError
 from cellsteer.evolution.arena import Arena
 from cellsteer.evolution.checkpoints import load_checkpoint
 from cellsteer.evolution.driver import Course, Keeper, Lineage
@@ -19,10 +22,7 @@ from cellsteer.evolution.methods import classic_setup, islands_setup
 from cellsteer.evolution.rings import RingsLike
 from cellsteer.evolution.tasks import TaskLike
 from cellsteer.evolution.work import MAX_TEST_RINGS
-from cellsteer.files import PathLike
-from cellsteer.limits import MAX_GENERATIONS
 from cellsteer.rules import Rule
-from cellsteer.streams import RngLike, resolve_seed
 
 _SEARCH_SHARE = 0.9  # Of the progress; the rest is testing.
 

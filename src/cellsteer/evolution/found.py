@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.displays import Displayed
 from cellsteer.evolution.scoring import Score
 from cellsteer.evolution.tasks import Task
 from cellsteer.rules import Rule
-from cellsteer.trajectory import tidy
+from cellsteer.simulation.trajectory import tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

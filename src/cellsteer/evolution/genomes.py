@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cellsteer.checks import Cells, Floats
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.streams import Keys
 from cellsteer.engines.job import Job
 from cellsteer.evolution.arena import Arena
 from cellsteer.evolution.islands import Stage, Tie, Trials
 from cellsteer.evolution.rings import Mix, assorted, graded, staircase
 from cellsteer.evolution.tasks import ending_table
-from cellsteer.streams import Keys
 
 _WIDEST = 3
 

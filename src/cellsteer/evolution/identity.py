@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import Cells, real_number
+from cellsteer.base.checks import Cells, real_number
 from cellsteer.evolution.arena import Arena
 from cellsteer.evolution.checkpoints import Checkpoint
 from cellsteer.evolution.rings import assorted, staircase

@@ -13,8 +13,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, Floats
-from cellsteer.streams import BREEDING, FOUNDING, TRAINING, draw, origins, replica_keys, uniforms
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.streams import (
+    BREEDING,
+    FOUNDING,
+    TRAINING,
+    draw,
+    origins,
+    replica_keys,
+    uniforms,
+)
 
 _CROSSOVER_CHANCE = 0.4
 _MOST_FLIPS = 3

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import whole_number
+from cellsteer.base.checks import whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_RING
 from cellsteer.engines.job import Job, Progress, within
-from cellsteer.errors import InputError
 from cellsteer.evolution.arena import Arena
 from cellsteer.evolution.found import LONG_RING, Kind, Method, kinds
 from cellsteer.evolution.scoring import Score, score
 from cellsteer.evolution.work import require_scores, require_work
-from cellsteer.limits import MAX_RING
 from cellsteer.rules import Rule
 
 

@@ -3,8 +3,10 @@
 from functools import partial
 from typing import Any, NamedTuple
 
-from cellsteer.checks import one_of, whole_number
-from cellsteer.errors import InputError
+from cellsteer.base.checks import one_of, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_REPLICAS, require_memory
+from cellsteer.base.streams import replica_keys
 from cellsteer.evolution.checkpoints import Checkpoint
 from cellsteer.evolution.classic import Classic
 from cellsteer.evolution.driver import Search
@@ -12,8 +14,6 @@ from cellsteer.evolution.genomes import RING_STAGES, RingRules
 from cellsteer.evolution.islands import Islands, Stage
 from cellsteer.evolution.rings import checked_rings, mixture
 from cellsteer.evolution.work import MAX_TRAINING_RINGS, require_work
-from cellsteer.limits import MAX_REPLICAS, require_memory
-from cellsteer.streams import replica_keys
 
 _PUBLISHED: dict[str, Any] = {
     "runs": 1,

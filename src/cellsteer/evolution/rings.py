@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, Floats, one_of, real_number
-from cellsteer.streams import FRACTION_BITS, TEST, Keys, draw, replica_keys, uniforms
+from cellsteer.base.checks import Cells, Floats, one_of, real_number
+from cellsteer.base.streams import FRACTION_BITS, TEST, replica_keys, uniforms
 
 RingsLike: TypeAlias = Literal["unbiased", "uniform", "mixed", "critical"] | float
 
@@ -33,14 +33,6 @@ class Mix(NamedTuple):
             with np.errstate(divide="ignore", invalid="ignore"):  # One side may have no chance.
                 rows = [cumulative / split, (cumulative - split) / (1 - split)]
         return cls(np.ceil(np.nan_to_num(rows).clip(0, 1) * 2.0**FRACTION_BITS).astype(np.uint64))
-
-    def ones(self, origins: Keys) -> NDArray[np.int64]:
-        """Draw the number of ones for the rings with these streams, from an even position on."""
-        draws = draw(origins, np.zeros(1, int)) >> np.uint64(64 - FRACTION_BITS)
-        ones = np.empty(origins.shape, np.int64)
-        for parity, limits in enumerate(self.limits):
-            ones[..., parity::2] = limits.searchsorted(draws[..., parity::2], "right")
-        return ones
 
 
 def checked_rings(rings: RingsLike) -> Literal["critical"] | float:

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cellsteer.checks import Floats, whole_number
+from cellsteer.base.checks import Floats, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.estimates import wilson
+from cellsteer.base.streams import TEST, RngLike, origins, replica_keys, resolve_seed
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Device, Job, Progress
-from cellsteer.errors import InputError
-from cellsteer.estimates import wilson
 from cellsteer.evolution.arena import Arena, Counts
 from cellsteer.evolution.rings import RingsLike, checked_rings, mixture
 from cellsteer.evolution.tasks import Task, TaskLike
 from cellsteer.evolution.work import MAX_TEST_RINGS, require_scores, require_work
 from cellsteer.rules import PUBLISHED, Rule, RuleLike, as_rule
-from cellsteer.streams import TEST, RngLike, origins, replica_keys, resolve_seed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

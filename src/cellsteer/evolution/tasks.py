@@ -7,8 +7,8 @@ from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Cells, binary_cells, one_of, real_number
-from cellsteer.errors import InputError
+from cellsteer.base.checks import Cells, binary_cells, one_of, real_number
+from cellsteer.base.errors import InputError
 from cellsteer.rules import PUBLISHED_SIZES
 
 Ending: TypeAlias = tuple[ArrayLike, ArrayLike]

@@ -1,7 +1,7 @@
 """Limits of work. Rings take no memory, so without these a slip of the finger runs for years."""
 
-from cellsteer.errors import InputError
-from cellsteer.limits import require_memory
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import require_memory
 
 MAX_TEST_RINGS = 10**9  # Their interval is narrower than the fourth decimal of a score.
 MAX_TRAINING_RINGS = 10**7  # Of one generation.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.patterns.drawings import Box, Drawing, Runs
 from cellsteer.patterns.sources import FORMATS, Source
 

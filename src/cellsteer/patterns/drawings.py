@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellsteer.checks import Cells, Integers
-from cellsteer.limits import require_memory
+from cellsteer.base.checks import Cells, Integers
+from cellsteer.base.limits import require_memory
 
 
 class Box(NamedTuple):

@@ -5,9 +5,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
+from cellsteer.base.errors import InputError
 from cellsteer.engines.job import Progress
-from cellsteer.errors import InputError
 from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.surfaces import Surface
 from cellsteer.rules import Rule

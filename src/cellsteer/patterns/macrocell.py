@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellsteer.checks import Cells
-from cellsteer.limits import MAX_MACROCELL_LEVEL
+from cellsteer.base.checks import Cells
+from cellsteer.base.limits import MAX_MACROCELL_LEVEL
 from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.sources import MULTI_STATE, Contents, Source, default_rule, quote
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Cells, binary_cells, one_of, whole_number
+from cellsteer.base.checks import Cells, binary_cells, one_of, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, as_path, read_bytes, replacing
+from cellsteer.base.limits import MAX_SIDE, MAX_STEPS
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import BOUNDARIES, Boundary, Progress, within
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, as_path, read_bytes, replacing
-from cellsteer.limits import MAX_SIDE, MAX_STEPS
 from cellsteer.patterns import lattices, plaintext, reading, rle
 from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.surfaces import PLANE, Surface

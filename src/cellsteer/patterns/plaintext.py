@@ -2,7 +2,7 @@
 
 import re
 
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
 from cellsteer.patterns import boards
 from cellsteer.patterns.drawings import Box
 from cellsteer.patterns.sources import INTEGER, Contents, Source, default_rule

@@ -7,8 +7,8 @@ import re
 import zlib
 from collections.abc import Callable
 
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_FILE_BYTES, require_memory
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_FILE_BYTES, require_memory
 from cellsteer.patterns import catagolue, life, macrocell, mcell, plaintext, rle
 from cellsteer.patterns.drawings import Drawing
 from cellsteer.patterns.sources import FORMATS, Contents, Source

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cellsteer.checks import Cells, Integers
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_PATTERN_SIDE
+from cellsteer.base.checks import Cells, Integers
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_PATTERN_SIDE
 from cellsteer.patterns.drawings import Box, Drawing, Runs
 from cellsteer.patterns.sources import INTEGER, MULTI_STATE, Contents, Source, default_rule, quote
 from cellsteer.patterns.surfaces import Surface

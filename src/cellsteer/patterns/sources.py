@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.surfaces import PLANE, Surface, read_rule
 from cellsteer.rules import Rule

@@ -4,9 +4,9 @@ import re
 import reprlib
 from typing import NamedTuple
 
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_PATTERN_SIDE
 from cellsteer.engines.job import Boundary
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_PATTERN_SIDE
 from cellsteer.patterns.drawings import Box
 from cellsteer.rules import Rule
 

@@ -5,8 +5,8 @@ import sys
 
 import numpy as np
 
-from cellsteer.checks import Floats, whole_number
-from cellsteer.limits import MAX_STEPS
+from cellsteer.base.checks import Floats, whole_number
+from cellsteer.base.limits import MAX_STEPS
 
 EPSILON = sys.float_info.epsilon
 ROUNDING = 8 * EPSILON  # A relative change this small may be mere rounding.

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, Floats, Mask
+from cellsteer.base.checks import Cells, Floats, Mask
+from cellsteer.base.limits import require_memory
+from cellsteer.base.patches import GROUND, PIT, ROCK, Prices
 from cellsteer.engines.job import Progress, within
-from cellsteer.engines.patches import GROUND, PIT, ROCK, Prices
-from cellsteer.limits import require_memory
 from cellsteer.planning.accuracy import ROUNDING, magnitude
 
 if TYPE_CHECKING:
-    from cellsteer.engines.cpu.relaxation import Network
     from cellsteer.planning.mdp.process import Process
+    from cellsteer.planning.relaxation import Network
 
 _BYTES_A_PATCH = 120
 _BYTES_A_STATE = 1500  # In the general solver, with its factors.
@@ -47,7 +47,7 @@ def settle(
 
     Where relaxation is slow, or rounding stops it short, the general solver finishes the work.
     """
-    from cellsteer.engines.cpu.relaxation import relax
+    from cellsteer.planning.relaxation import relax
 
     problem = _Problem(kinds, exact, stranded, prices, slip)
     if prices.discount == 1:
@@ -93,7 +93,7 @@ def sweep(
     progress: Progress | None,
 ) -> Solution:
     """Apply the Bellman equation `sweeps` times to all the patches at once, from values of 0."""
-    from cellsteer.engines.cpu.relaxation import appraise
+    from cellsteer.planning.relaxation import appraise
 
     problem = _Problem(kinds, exact, np.zeros(exact.values.shape, bool), prices, slip)
     values, moves = problem.with_fixed(np.zeros(problem.count)), np.empty((problem.count, 4), bool)
@@ -135,7 +135,7 @@ class _Problem:
 
     def solution(self, values: Floats, tolerance: float, sweeps: int) -> Solution:
         """Moves that `tolerance` cannot tell apart are all best."""
-        from cellsteer.engines.cpu.relaxation import appraise
+        from cellsteer.planning.relaxation import appraise
 
         moves = np.empty((self.count, 4), bool)
         slack = tolerance + _resolution(values)
@@ -168,7 +168,7 @@ class _Problem:
         return Process(transitions, np.broadcast_to(rewards[:, None], (states, 4)))
 
     def _network(self, kinds: Cells, slip: float) -> Network:
-        from cellsteer.engines.cpu.relaxation import Network
+        from cellsteer.planning.relaxation import Network
 
         pitch, wall = kinds.shape[1], self.count
         places = self._patches + 2 * (self._patches // (pitch - 2)) + pitch + 1

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, flag, real_number, whole_number
-from cellsteer.engines.patches import GROUND, PIT, ROCK, WALL
-from cellsteer.errors import InputError
-from cellsteer.limits import require_patches
-from cellsteer.simulation import ShapeLike, checked_shape
-from cellsteer.streams import RngLike, resolve_seed
+from cellsteer.base.checks import Cells, flag, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import require_patches
+from cellsteer.base.patches import GROUND, PIT, ROCK, WALL
+from cellsteer.base.streams import RngLike, resolve_seed
+from cellsteer.simulation.runs import ShapeLike, checked_shape
 
 
 def generate(

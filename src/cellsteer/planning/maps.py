@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import Cells
-from cellsteer.engines.patches import GROUND, PIT, ROCK, WALL
-from cellsteer.errors import InputError
-from cellsteer.limits import require_patches
+from cellsteer.base.checks import Cells
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import require_patches
+from cellsteer.base.patches import GROUND, PIT, ROCK, WALL
 
 START = 4  # Ground, once it has been noted.
 SYMBOLS = {".": GROUND, "#": WALL, "R": ROCK, "X": PIT, "S": START}

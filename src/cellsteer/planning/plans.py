@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cellsteer.checks import Floats, Mask, real_number, whole_number
+from cellsteer.base.checks import Floats, Mask, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_STEPS, MAX_VALUE
+from cellsteer.base.patches import Prices, with_rim
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Job, Progress
-from cellsteer.engines.patches import Prices, with_rim
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_STEPS, MAX_VALUE
 from cellsteer.planning.accuracy import checked_cap, is_converged
 from cellsteer.planning.bellman import Solution, settle, sweep
 from cellsteer.planning.terrain import Terrain, require_terrain
@@ -110,10 +110,10 @@ def plan(
     forever = -math.inf if discount == 1 else reward / (1 - discount)
     prices = Prices(reward, discount, terrain.rock_value, terrain.pit_value, forever)
 
-    from cellsteer.engines.cpu import routes
+    from cellsteer.planning import shortest_paths
 
     kinds = with_rim(terrain.kinds)
-    values, policy, stranded = routes.solve(kinds, prices)
+    values, policy, stranded = shortest_paths.solve(kinds, prices)
     solution = Solution(values, policy, error=0.0, sweeps=1)
     if sweeps is not None:
         sweeps = whole_number("sweeps", sweeps, 0, MAX_STEPS)

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Cells, Mask, binary_cells, real_number
+from cellsteer.base.checks import Cells, Mask, binary_cells, real_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, blaming, read_bytes
+from cellsteer.base.limits import MAX_VALUE, require_patches
+from cellsteer.base.patches import GROUND, PIT, ROCK, WALL
+from cellsteer.base.streams import RngLike
 from cellsteer.displays import Displayed
-from cellsteer.engines.patches import GROUND, PIT, ROCK, WALL
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, blaming, read_bytes
-from cellsteer.limits import MAX_VALUE, require_patches
 from cellsteer.planning import landscapes, maps
-from cellsteer.simulation import ShapeLike
-from cellsteer.streams import RngLike
+from cellsteer.simulation.runs import ShapeLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from cellsteer.checks import Cells
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, replacing
+from cellsteer.base.checks import Cells
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, replacing
 from cellsteer.plots.lattices import SHADES, as_cells, block_density, block_side
 
 MAX_FRAMES = 500

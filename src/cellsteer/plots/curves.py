@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Floats
-from cellsteer.errors import InputError
+from cellsteer.base.checks import Floats
+from cellsteer.base.errors import InputError
 from cellsteer.plots.figures import INK, PALETTE, axes_or_new, literal, whole_ticks
 
 _BUCKETS = 1500  # About one for each column of pixels.

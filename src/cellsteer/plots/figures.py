@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, as_path, replacing
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, as_path, replacing
 
 INK = "#1c2541"
 FRAME = "#9aa1b1"

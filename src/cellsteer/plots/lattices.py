@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Cells, Floats, binary_cells
-from cellsteer.errors import InputError
+from cellsteer.base.checks import Cells, Floats, binary_cells
+from cellsteer.base.errors import InputError
 from cellsteer.plots.figures import INK, axes_or_new, frame_as_grid
 
 SHADES = LinearSegmentedColormap.from_list("cells", ["white", INK])

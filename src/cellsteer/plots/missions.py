@@ -10,9 +10,9 @@ from matplotlib.typing import LineStyleType
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from cellsteer.engines.patches import GROUND, ROCK
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike
+from cellsteer.base.patches import GROUND, ROCK
 from cellsteer.plots.animation import write_gif
 from cellsteer.plots.curves import label_axes
 from cellsteer.plots.figures import INK, axes_or_new, figure, literal

@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.plots.figures import FRAME, INK, PALETTE, literal
 from cellsteer.plots.lattices import as_cells, block_density, block_side, space_time
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.plots.figures import PALETTE, axes_or_new
 
 _SPREAD = 0.5  # Of the distance between two columns.

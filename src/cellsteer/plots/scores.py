@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.plots.curves import label_axes
 from cellsteer.plots.figures import FRAME, PALETTE, axes_or_new, literal
 

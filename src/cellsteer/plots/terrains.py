@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from cellsteer.checks import Cells, Floats
-from cellsteer.engines.patches import GROUND, PIT, ROCK, WALL
-from cellsteer.errors import InputError
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.errors import InputError
+from cellsteer.base.patches import GROUND, PIT, ROCK, WALL
 from cellsteer.plots.figures import FRAME, INK, PALETTE, axes_or_new, frame_as_grid, literal
 from cellsteer.plots.lattices import block_side
 

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.rules.tables import CODES, C, E, N, Partition, S, Table, W, live_among
 
 _VON_NEUMANN = Partition(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.rules import hensel
 from cellsteer.rules.tables import (
     NE,

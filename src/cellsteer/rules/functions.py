@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 Block: TypeAlias = NDArray[np.int64]
 Function: TypeAlias = Callable[[Block], Any]

@@ -4,7 +4,7 @@ import difflib
 import re
 from types import MappingProxyType
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 _PLANE = {
     "2x2": "B36/S125",

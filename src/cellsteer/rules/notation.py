@@ -1,6 +1,6 @@
 """Tell the notations apart when reading, and choose among them when writing."""
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.rules import (
     base64_map,
     birth_survival,
@@ -11,7 +11,7 @@ from cellsteer.rules import (
     unsupported,
     updates,
 )
-from cellsteer.rules.tables import PLANE_SIZE, Table
+from cellsteer.rules.tables import Table
 from cellsteer.rules.updates import Order
 
 _LONGEST_QUOTE = 120
@@ -27,8 +27,8 @@ def read(text: str) -> tuple[Table, Order]:
         raise InputError(f"cannot read the rule {quote!r}: {error}") from None
 
 
-def spell(table: Table, order: Order) -> str:
-    if table.size == PLANE_SIZE:
+def spell(table: Table, dimensions: int, order: Order) -> str:
+    if dimensions == 2:
         body = probabilistic.spell(table) or birth_survival.spell(table) or base64_map.spell(table)
     else:
         body = one_dimensional.spell(table)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.rules.tables import LINE_SIZES, Table
 
 WOLFRAM_SHAPE = re.compile(r"(?:w|rule)(-?[0-9].*)?")

@@ -5,7 +5,7 @@ import reprlib
 
 import numpy as np
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.rules.tables import OUTER_TOTALISTIC, TOTALISTIC, Table
 
 _BY_LENGTH = {10: TOTALISTIC, 18: OUTER_TOTALISTIC}

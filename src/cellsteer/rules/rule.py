@@ -10,11 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.cards import card
-from cellsteer.checks import whole_number
-from cellsteer.errors import InputError
-from cellsteer.rules import display, functions, notation, tables, updates
+from cellsteer.base.checks import whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.html import summary
+from cellsteer.rules import display, forms, functions, notation, tables, updates
+from cellsteer.rules.neighbourhoods import MOORE, Neighbourhood
 from cellsteer.rules.tables import Table
+from cellsteer.rules.transitions import Counts, Transition
 from cellsteer.rules.updates import Order, Update
 
 _MAX_RADIUS = {1: max(tables.LINE_SIZES), 2: 1}  # By dimensions.
@@ -22,23 +24,41 @@ _MAX_RADIUS = {1: max(tables.LINE_SIZES), 2: 1}  # By dimensions.
 
 @dataclass(frozen=True, init=False, repr=False)
 class Rule:
-    """A table of next states and an update order. Rules with the same dynamics are equal.
+    """States, a neighbourhood, a transition and an update order.
+
+    Rules with the same dynamics are equal.
 
     Build one with `Rule.parse`, `Rule.from_table` or `Rule.from_function`. `str(rule)` is its
     canonical text, which `Rule.parse` reads back.
     """
 
-    # Bytes cannot change and remember their hash. Their length tells the kinds of table apart.
-    _entries: bytes
-    _order: Order
+    neighbourhood: Neighbourhood
+    transition: Transition
+    order: Order
 
     def __init__(
         self, table: ArrayLike, update: Update = "parallel", update_probability: float | None = None
     ) -> None:
         if isinstance(table, str):
             raise InputError(f"{reprlib.repr(table)} is text, not a table; use Rule.parse")
-        object.__setattr__(self, "_entries", tables.normalised(table).tobytes())
-        object.__setattr__(self, "_order", updates.checked(update, update_probability))
+        form = forms.smallest(*tables.by_code(table))
+        self._become(*form, updates.checked(update, update_probability))
+
+    @classmethod
+    def of(cls, neighbourhood: Neighbourhood, transition: Transition, order: Order) -> "Rule":
+        """Assemble a rule from parts that are trusted to fit each other."""
+        rule = cls.__new__(cls)
+        rule._become(neighbourhood, transition, order)
+        return rule
+
+    def _become(self, neighbourhood: Neighbourhood, transition: Transition, order: Order) -> None:
+        parts = {"neighbourhood": neighbourhood, "transition": transition, "order": order}
+        vars(self).update(parts, _hash=hash((neighbourhood, transition, order)))
+
+    def __hash__(self) -> int:
+        """Every call of the engine looks its rule up."""
+        number: int = vars(self)["_hash"]
+        return number
 
     @staticmethod
     def parse(text: str) -> "Rule":
@@ -79,7 +99,7 @@ class Rule:
 
     def with_update(self, update: Update, probability: float | None = None) -> "Rule":
         """Return this table under another update order. Mixed defaults to probability 0.5."""
-        return Rule(self.table, update, probability)
+        return Rule.of(self.neighbourhood, self.transition, updates.checked(update, probability))
 
     @cached_property
     def table(self) -> Table:
@@ -87,43 +107,45 @@ class Rule:
 
         A code is the neighbourhood's cells in reading order, the first most significant.
         """
-        return np.frombuffer(self._entries, np.float64 if self.probabilistic else np.uint8)
+        return self.table_at(self.radius)
 
     def table_at(self, radius: int) -> Table:
         """Return the table over a neighbourhood at least as wide as the rule's own."""
         radius = whole_number("radius", radius, self.radius, _MAX_RADIUS[self.dimensions])
-        if radius == self.radius:
-            return self.table
-        return _read_only(tables.inner_cells(self.radius, radius).expand(self.table))
+        return tables.read_only(forms.by_block(self.neighbourhood, self.transition, radius))
 
     @cached_property
     def count_table(self) -> Table | None:
         """The outputs by [cell, live neighbours of eight], or None if they depend on more."""
-        outputs = tables.OUTER_TOTALISTIC.condense(self.table) if self.dimensions == 2 else None
-        return None if outputs is None else _read_only(outputs).reshape(2, 9)
+        counting = isinstance(self.transition, Counts) and self.neighbourhood == MOORE
+        return self.transition.outputs if counting else None
+
+    @property
+    def states(self) -> int:
+        return self.transition.states
 
     @property
     def dimensions(self) -> int:
-        return 1 if len(self._entries) < tables.PLANE_SIZE else 2
+        return self.neighbourhood.dimensions
 
-    @cached_property
+    @property
     def radius(self) -> int:
         """The smallest radius that expresses the table."""
-        return tables.radius_of(self.table)
+        return self.neighbourhood.radius
 
     @property
     def probabilistic(self) -> bool:
         """Whether some output is neither 0 nor 1."""
-        return len(self._entries) > tables.PLANE_SIZE
+        return self.transition.probabilistic
 
     @property
     def update(self) -> Update:
-        return self._order.update
+        return self.order.update
 
     @property
     def update_probability(self) -> float:
         """The chance that a cell updates in a step of mixed order; 1.0 in the other orders."""
-        return self._order.probability
+        return self.order.probability
 
     @property
     def random(self) -> bool:
@@ -132,7 +154,7 @@ class Rule:
 
     @cached_property
     def _text(self) -> str:
-        return notation.spell(self.table, self._order)
+        return notation.spell(self.table, self.dimensions, self.order)
 
     def __str__(self) -> str:
         return self._text
@@ -143,7 +165,7 @@ class Rule:
     def _repr_html_(self) -> str:
         facts = {"text": self, "dimensions": self.dimensions, "radius": self.radius}
         facts["update"] = self.update
-        return card("Rule", facts, display.table(self.table, self.count_table))
+        return summary("Rule", facts, display.table(self.table, self.dimensions, self.count_table))
 
     def __reduce__(self) -> tuple[Callable[[str], "Rule"], tuple[str]]:
         # Copying the attributes instead would make the cached tables writable.
@@ -162,7 +184,3 @@ def as_rule(rule: RuleLike) -> Rule:
 def _parse(text: str) -> Rule:
     table, order = notation.read(text)
     return Rule(table, *order)
-
-
-def _read_only(table: Table) -> Table:
-    return np.frombuffer(table.tobytes(), table.dtype)

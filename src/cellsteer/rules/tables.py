@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import real_numbers
-from cellsteer.errors import InputError
+from cellsteer.base.checks import real_numbers
+from cellsteer.base.errors import InputError
 
 Table = NDArray[Any]  # uint8 states or float64 probabilities.
 Codes = NDArray[np.intp]
@@ -15,6 +15,8 @@ NW, N, NE, W, C, E, SW, S, SE = (1 << bit for bit in range(8, -1, -1))
 PLANE_SIZE = 512
 LINE_SIZES = {1: 8, 2: 32, 3: 128}  # By radius.
 CODES = np.arange(PLANE_SIZE)
+
+_KINDS = {PLANE_SIZE: (2, 1)} | {size: (1, radius) for radius, size in LINE_SIZES.items()}
 
 
 class Partition(NamedTuple):
@@ -48,41 +50,32 @@ TOTALISTIC = Partition(live_among(NEIGHBOURS | C))
 OUTER_TOTALISTIC = by_cell_and(live_among(NEIGHBOURS))
 
 
-def inner_cells(radius: int, within: int) -> Partition:
-    """Class the 1-D codes of radius `within` by the cells at most `radius` from the centre."""
-    return Partition((np.arange(LINE_SIZES[within]) >> (within - radius)) % LINE_SIZES[radius])
+def by_code(table: ArrayLike) -> tuple[Table, int, int]:
+    """Check a user's table, whose shape tells its kind.
 
-
-def radius_of(table: Table) -> int:
-    return next((radius for radius, size in LINE_SIZES.items() if size == table.size), 1)
-
-
-def normalised(table: ArrayLike) -> Table:
-    """Check a table and return the one form that all tables with its dynamics share."""
-    outputs = real_numbers("table", table, 0, 1)
+    Return its outputs by code, its dimensions and its radius.
+    """
+    outputs = real_numbers("table", table, 0, 1) + 0.0  # Turns -0.0, which has other bytes, into 0.
     if outputs.shape == (10,):
         outputs = TOTALISTIC.expand(outputs)
     elif outputs.shape == (2, 9):
         outputs = OUTER_TOTALISTIC.expand(outputs)
-    elif outputs.ndim != 1 or outputs.size not in (PLANE_SIZE, *LINE_SIZES.values()):
+    elif outputs.ndim != 1 or outputs.size not in _KINDS:
         raise InputError(
             f"a rule's table cannot have shape {outputs.shape}; give 8, 32 or 128 entries in one "
             "dimension, and 512, 10 (totalistic) or 2x9 (outer-totalistic) in two"
         )
-    if np.isin(outputs, (0, 1)).all():
-        states = outputs.astype(np.uint8)
-        return states if states.size == PLANE_SIZE else _narrowest(states)
+    dimensions, radius = _KINDS[outputs.size]
+    if np.array_equal(states := outputs.astype(np.uint8), outputs):
+        return states, dimensions, radius
     if outputs.size != PLANE_SIZE or OUTER_TOTALISTIC.condense(outputs) is None:
         raise InputError(
             "a probabilistic rule must be two-dimensional and depend only on the cell and its "
             "count of live neighbours; give any other rule the outputs 0 and 1 only"
         )
-    return outputs + 0.0  # Turns -0.0, which has other bytes, into 0.0.
+    return outputs, dimensions, radius
 
 
-def _narrowest(table: Table) -> Table:
-    given = radius_of(table)
-    for radius in range(1, given):
-        if (narrower := inner_cells(radius, given).condense(table)) is not None:
-            return narrower
-    return table
+def read_only(table: Table) -> Table:
+    """Return a copy over bytes, which nothing can make writable again."""
+    return np.frombuffer(table.tobytes(), table.dtype).reshape(table.shape)

@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.rules.tables import OUTER_TOTALISTIC, TOTALISTIC, Table
 
 # Loose enough that a mistake in this notation is not reported as an unknown name.

@@ -2,7 +2,7 @@
 
 import re
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 
 _MULTI_STATE = {
     "a Generations rule": r"[bs0-9][^/]*/[^/]*/[cg]?[0-9]+[vh]?|/[^/]*/[0-9]+[vh]?|g[0-9]+/?b.*",

@@ -3,9 +3,10 @@
 import re
 from typing import Literal, NamedTuple
 
-from cellsteer.checks import one_of, real_number
-from cellsteer.errors import InputError
+from cellsteer.base.checks import one_of, real_number
+from cellsteer.base.errors import InputError
 from cellsteer.rules.probabilistic import read_probability, spell_probability
+from cellsteer.rules.tables import Table
 
 Update = Literal["parallel", "serial", "mixed"]
 
@@ -16,6 +17,10 @@ _DEFAULT_MIXED_PROBABILITY = 0.5
 class Order(NamedTuple):
     update: Update
     probability: float
+
+    def chance_alive(self, chances: Table, alive: Table) -> Table:
+        """A cell that misses its turn keeps its state, which is one more way to end up alive."""
+        return self.probability * chances + (1 - self.probability) * alive
 
 
 def checked(update: Update, probability: float | None = None) -> Order:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import matplotlib.figure
 import pandas as pd
 
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
 from cellsteer.studies.claims import SCALES, Claim, Verdict
 
 

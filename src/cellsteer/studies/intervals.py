@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
-from cellsteer.estimates import CONFIDENCE, student
+from cellsteer.base.estimates import CONFIDENCE, student
 from cellsteer.studies.claims import Estimate
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from cellsteer.errors import InputError
-from cellsteer.files import read_bytes, require_writable
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import read_bytes, require_writable
 
 CLAIMS = "claims.csv"
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from cellsteer.checks import one_of, real_number, whole_number
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, as_path
-from cellsteer.limits import MAX_THREADS
-from cellsteer.streams import RngLike, resolve_seed
+from cellsteer.base.checks import one_of, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, as_path
+from cellsteer.base.limits import MAX_THREADS
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.studies.claims import Claim
 from cellsteer.studies.lab import Lab
 from cellsteer.studies.ownership import earlier_report

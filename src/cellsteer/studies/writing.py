@@ -10,13 +10,13 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from cellsteer.files import replace_together
+from cellsteer.base.files import replace_together
+from cellsteer.base.version import __version__
 from cellsteer.plots import save_animation, save_figure
 from cellsteer.studies.chapter import Chapter
 from cellsteer.studies.claims import CLOSE_DISTANCE, CLOSE_SHARE
 from cellsteer.studies.lab import Lab
 from cellsteer.studies.ownership import CLAIMS, earlier_report
-from cellsteer.version import __version__
 
 
 def write_report(page: Path, chapters: Sequence[Chapter], seed: int, lab: Lab) -> None:

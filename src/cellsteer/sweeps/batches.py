@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any, NamedTuple, TypeAlias
 
+from cellsteer.base.streams import Keys, SeedBatch
+from cellsteer.base.version import __version__
 from cellsteer.engines.job import Progress
-from cellsteer.streams import Keys, SeedBatch
 from cellsteer.sweeps.experiments import Call, Experiment
 from cellsteer.sweeps.grid import Numbers, Parameters, seeds_of
-from cellsteer.version import __version__
 
 _Run: TypeAlias = tuple[dict[str, Any], str | None]  # Results, and the error if it failed.
 

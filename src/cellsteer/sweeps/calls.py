@@ -4,21 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import one_of
+from cellsteer.base.checks import one_of
+from cellsteer.base.errors import InputError
+from cellsteer.base.streams import SeedBatch
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.engines.job import Boundary, Job
-from cellsteer.errors import InputError
 from cellsteer.evolution import Found, Score, evolve, score
 from cellsteer.evolution.tasks import named_task
 from cellsteer.planning import Terrain
 from cellsteer.planning.rovers import Mission, MissionLog
 from cellsteer.planning.rovers.names import USUAL_CAMERA, USUAL_PRACTICE, Kind, makers_by_kind
 from cellsteer.rules import as_rule
-from cellsteer.simulation import checked_shape, random_cells
-from cellsteer.streams import SeedBatch
+from cellsteer.simulation.runs import checked_shape, random_cells
+from cellsteer.simulation.trajectory import Trajectory, trajectory_of
 from cellsteer.sweeps.experiments import Call
-from cellsteer.trajectory import Trajectory, trajectory_of
 
 
 def _start(call: Call, rule: str, shape: Any, density: Any) -> Any:

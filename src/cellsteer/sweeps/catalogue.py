@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from cellsteer.checks import real_number, whole_number
+from cellsteer.base.checks import real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_STEPS
 from cellsteer.control import Strategy
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_STEPS
 from cellsteer.sweeps import calls
 from cellsteer.sweeps.experiments import Call, Experiment, require_known
 from cellsteer.sweeps.functions import from_function

@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from cellsteer.errors import InputError
-from cellsteer.extras import require_extra
+from cellsteer.base.errors import InputError
+from cellsteer.base.extras import require_extra
 from cellsteer.sweeps.batches import Batch, Report
 from cellsteer.sweeps.changes import REVISION
 from cellsteer.sweeps.experiments import Experiment

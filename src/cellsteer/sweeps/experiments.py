@@ -9,8 +9,8 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from cellsteer.base.errors import InputError
 from cellsteer.engines.job import Progress
-from cellsteer.errors import InputError
 from cellsteer.sweeps.grid import Grid, Parameters, listed
 
 

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from cellsteer.documents import Format
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, as_path, replacing
-from cellsteer.streams import Keys
+from cellsteer.base.documents import Format
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, as_path, replacing
+from cellsteer.base.streams import Keys
 from cellsteer.sweeps.grid import Grid, Numbers, Parameters, among, canonical
 from cellsteer.sweeps.tables import IDENTITY, OUTDATED, rows_in
 

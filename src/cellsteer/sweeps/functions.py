@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.sweeps.experiments import Call, Experiment
 from cellsteer.sweeps.fingerprints import Fingerprint, fingerprint
 

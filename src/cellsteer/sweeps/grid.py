@@ -17,12 +17,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_ROWS, MAX_VALUES
+from cellsteer.base.streams import SEED_BITS, Keys, draw, replica_keys
 from cellsteer.control import Lesson, Strategy
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_ROWS, MAX_VALUES
 from cellsteer.planning import Terrain
 from cellsteer.rules import Rule
-from cellsteer.streams import SEED_BITS, Keys, draw, replica_keys
 
 Parameters: TypeAlias = dict[str, Any]
 Numbers: TypeAlias = NDArray[np.int64]

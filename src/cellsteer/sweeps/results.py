@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cellsteer.checks import whole_number
+from cellsteer.base.checks import whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.estimates import student_margin
+from cellsteer.base.files import PathLike
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import thread_count
-from cellsteer.errors import InputError
-from cellsteer.estimates import student_margin
-from cellsteer.files import PathLike
 from cellsteer.sweeps.catalogue import as_experiment
 from cellsteer.sweeps.changes import reason_to_repeat
 from cellsteer.sweeps.experiments import Call, require_known

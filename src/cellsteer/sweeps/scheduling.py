@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 
 import numpy as np
 
-from cellsteer.streams import Keys
+from cellsteer.base.streams import Keys
 from cellsteer.sweeps.batches import Batch, Report
 from cellsteer.sweeps.experiments import Experiment
 from cellsteer.sweeps.grid import Grid, Numbers, among

@@ -6,11 +6,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from cellsteer.checks import real_number, whole_number
+from cellsteer.base.checks import real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, as_path, blaming, read_bytes
+from cellsteer.base.limits import MAX_VALUES
 from cellsteer.control import load_strategy
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, as_path, blaming, read_bytes
-from cellsteer.limits import MAX_VALUES
 from cellsteer.planning import Terrain
 from cellsteer.sweeps.experiments import require_known
 

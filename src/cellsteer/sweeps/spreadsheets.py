@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cellsteer.files import PathLike, replacing
+from cellsteer.base.files import PathLike, replacing
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 

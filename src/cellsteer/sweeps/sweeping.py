@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cellsteer.checks import flag, whole_number
+from cellsteer.base.checks import flag, whole_number
+from cellsteer.base.files import PathLike
+from cellsteer.base.limits import MAX_ROWS
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.engines.job import Job, Progress
-from cellsteer.files import PathLike
-from cellsteer.limits import MAX_ROWS
-from cellsteer.streams import RngLike, resolve_seed
 from cellsteer.sweeps.batches import Batch, Report
 from cellsteer.sweeps.catalogue import as_experiment
 from cellsteer.sweeps.changes import REVISION

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.sweeps.batches import Batch, Report
 from cellsteer.sweeps.grid import BOOKKEEPING, Grid, Numbers, canonical, result_name, seeds_of
 

@@ -22,7 +22,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cellsteer.errors import InputError
+from cellsteer.base.errors import InputError
 from cellsteer.sweeps.changes import reason_to_repeat
 from cellsteer.sweeps.experiments import Experiment
 from cellsteer.sweeps.folders import Folder, Manifest

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
+from cellsteer.base.limits import require_memory
+from cellsteer.base.streams import replica_keys
 from cellsteer.control.controllers import PASS
 from cellsteer.control.world import World
-from cellsteer.limits import require_memory
-from cellsteer.simulation import random_cells, run
-from cellsteer.streams import replica_keys
+from cellsteer.simulation.runs import random_cells, run
 
 _FORESIGHT = 3  # Steps that a write is followed for.
 _MARGIN = 5  # How far a move reaches from its middle.
@@ -27,7 +27,7 @@ class Builder:
 
     def __init__(self, world: World, picture: Cells, replicas: int, budget: int) -> None:
         """The rule must keep `picture`."""
-        from cellsteer.engines.cpu import mending
+        from cellsteer.control.team import search
 
         sites, width = picture.size, picture.shape[1]
         size = sites * (160 + replicas * (2 + 2 * _FORESIGHT))
@@ -35,22 +35,22 @@ class Builder:
         rows, columns = (_wrapped(side, world) for side in picture.shape)
         around = _neighbourhoods(rows, columns)
         self._picture, self._budget = picture, budget
-        self._blueprint = mending.Blueprint(
+        self._blueprint = search.Blueprint(
             world.rule.table, rows * width, columns, _MARGIN, around, _spiral(), _prices(), _RIVALS
         )
         # A still picture is its own forecast.
         codes = np.append(picture, np.uint8(0))[around] @ (256 >> np.arange(9, dtype=np.uint16))
         codes = np.tile(np.append(codes, 0).astype(np.uint16), (_FORESIGHT, 1))
         fates = picture.ravel() * np.uint8(2 ** (_FORESIGHT + 2) - 1)
-        self._forecasts = [mending.Forecast(fates.copy(), codes.copy()) for _ in range(replicas)]
+        self._forecasts = [search.Forecast(fates.copy(), codes.copy()) for _ in range(replicas)]
         changes = _LARGEST_MOVE * sum((2 * time + 1) ** 2 for time in range(_FORESIGHT + 1))
         shapes = ((changes + 1, 2), sites + 1, _LARGEST_MOVE, _LARGEST_MOVE)
-        self._scratch = mending.Scratch(*(np.empty(shape, np.uint32) for shape in shapes))
+        self._scratch = search.Scratch(*(np.empty(shape, np.uint32) for shape in shapes))
         self._keys = replica_keys(0, _KEYS)
 
     def writes(self, cells: Cells, step: int) -> NDArray[np.int64]:
         """Return (replicas, up to the budget, 3) writes for (replicas, height, width) `cells`."""
-        from cellsteer.engines.cpu.mending import mend
+        from cellsteer.control.team.search import mend
 
         unfinished = (cells != self._picture).any(axis=(1, 2)).nonzero()[0]
         writes = np.full((len(cells), self._budget if len(unfinished) else 0, 3), PASS)

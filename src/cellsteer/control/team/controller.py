@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.checks import Cells, binary_cells, integers, real_number, whole_number
+from cellsteer.base.checks import Cells, binary_cells, integers, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_WRITES
 from cellsteer.control.controllers import Policy, Setting, Sight
 from cellsteer.control.team.builder import Builder, Patience
 from cellsteer.control.team.pictures import (
@@ -15,8 +17,6 @@ from cellsteer.control.team.pictures import (
     picture_of_pattern,
 )
 from cellsteer.control.world import Replicas, World
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_WRITES
 
 
 class Team:

@@ -8,13 +8,13 @@ from operator import itemgetter
 
 import numpy as np
 
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
+from cellsteer.base.errors import InputError
 from cellsteer.control.team.builder import can_build
 from cellsteer.control.team.tiles import LARGEST_TILE, Tile, still_tiles
 from cellsteer.control.team.weaving import weave
 from cellsteer.control.world import World
-from cellsteer.errors import InputError
-from cellsteer.simulation import run
+from cellsteer.simulation.runs import run
 
 _TOLERANCE = 0.01
 _NEAR_ENOUGH = 0.004  # To try a picture at once, before weaving others that might be nearer.

@@ -7,9 +7,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, Floats
+from cellsteer.base.checks import Cells, Floats
 from cellsteer.rules import Rule
-from cellsteer.simulation import random_cells, stepped
+from cellsteer.simulation.runs import random_cells, stepped
 
 LARGEST_TILE = 16  # Cells.
 _LONGEST_SIDE = 5

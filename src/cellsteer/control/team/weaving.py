@@ -11,9 +11,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
 from cellsteer.control.world import World
-from cellsteer.simulation import stepped
+from cellsteer.simulation.runs import stepped
 
 _Pair: TypeAlias = tuple[int, int]
 _EMPTY = 0  # The index of the empty line, which sorts first.

@@ -1,1 +1,12 @@
-"""The processor's engine: 64 cells to an integer, eight integers to a vector word."""
+"""The engine for processors: Numba kernels over vectors, on threads."""
+
+from numba import types
+
+from cellsteer.engines import logic
+from cellsteer.jit.compiling import inline
+from cellsteer.jit.internals import implement
+from cellsteer.jit.words import LINE, any_lane_set
+
+implement(logic.any_set, any_lane_set, types.boolean, LINE)
+for function in logic.SHARED:
+    inline(function)

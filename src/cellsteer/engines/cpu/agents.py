@@ -1,210 +1,138 @@
-"""Agents on a lattice: the kernels that learn a strategy and that apply one.
+"""The agents' part of a step. They act in turn, so each replica stays whole in one grid."""
 
-Agents act in turn, so a replica is the unit of work, and its lattice stays whole in one sheet.
-"""
-
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cellsteer.checks import Cells
-from cellsteer.engines.cpu.jit import inline, kernel
-from cellsteer.engines.cpu.laws import LAYERS, Law, advance, prepare
-from cellsteer.engines.cpu.observing import Part, carry_on, observe
-from cellsteer.engines.cpu.pointers import copy, pointer_to
-from cellsteer.engines.cpu.sheets import Layout, Sheet, key_rows, open_sheet, pack, unpack
-from cellsteer.engines.cpu.sites import count_at, flip, read, view_at, write
-from cellsteer.engines.cpu.threads import NO_PART, Board, claim, share
-from cellsteer.engines.crews import COUNTS, Crew, Learning
-from cellsteer.engines.job import Job
-from cellsteer.engines.logic import chance, random_site, reinforced, reinforcement, walked
-from cellsteer.engines.record import Record
-from cellsteer.limits import require_workspace
-from cellsteer.rules import Rule
-from cellsteer.streams import MOVE, PLACE, PROBE, WRITE, Keys, Thresholds, draw, stream
-
-_SECONDS_AN_ACTION = 1e-8
-_Y, _X, _COUNT, _WAS_ALIVE = range(4)  # What is kept for each agent.
-
-
-def learn(
-    rule: Rule,
-    cells: Cells,
-    epochs: int,
-    crew: Crew,
-    learning: Learning,
-    keys: Keys,
-    record: Record,
-    job: Job,
-) -> None:
-    """Train the agents, changing `learning` and the (replicas, height, width) `cells` in place."""
-    _launch(_learn_replicas, rule, cells, epochs, crew, learning, keys, record, job)
+from cellsteer.base.checks import Integers
+from cellsteer.base.streams import MOVE, PLACE, PROBE, WRITE, draw, stream
+from cellsteer.engines.agents import (
+    COUNT,
+    COUNTS,
+    WAS_ALIVE,
+    Agents,
+    Directed,
+    Followers,
+    Learners,
+    X,
+    Y,
+)
+from cellsteer.engines.cpu.grids import Grid
+from cellsteer.engines.cpu.sites import CENTRE, block_at, code_of, copy_view, random_site, write
+from cellsteer.engines.logic import chance, reinforced, reinforcement, walked
+from cellsteer.jit.compiling import inline, inline_by_class
+from cellsteer.jit.pointers import copy, pointer_to
+from cellsteer.jit.words import count_bits
 
 
-def steer(
-    rule: Rule,
-    cells: Cells,
-    steps: int,
-    crew: Crew,
-    strategies: Thresholds,
-    keys: Keys,
-    record: Record,
-    job: Job,
-) -> None:
-    """Apply (replicas, 1 or agents, 10 or 512) strategies, changing `cells` in place."""
-    _launch(_steer_replicas, rule, cells, steps, crew, strategies, keys, record, job)
+class Replica(NamedTuple):
+    number: int
+    key: np.uint64
+    places: Integers  # (agents, SLOTS). Each thread has its own, or they would share cache lines.
 
 
-def _launch(
-    agents_kernel: Callable[..., None],
-    rule: Rule,
-    cells: Cells,
-    steps: int,
-    crew: Crew,
-    mind: Learning | Thresholds,
-    keys: Keys,
-    record: Record,
-    job: Job,
-) -> None:
-    replicas, layout = len(cells), Layout.of(cells.shape[1:], job.periodic)
-    law, seconds = prepare(rule, layout, replicas, steps)
-    threads, items = min(job.threads, replicas), layout.scratch_items(LAYERS[type(law)])
-    require_workspace(cells.size + 8 * threads * (items + 4 * crew.agents))
-
-    def work(board: Board) -> None:
-        places, scratch = np.empty((crew.agents, 4), np.int64), np.empty(items, np.uint64)
-        agents_kernel(law, layout, cells, steps, crew, mind, keys, record, places, scratch, board)
-
-    share(
-        work,
-        seconds=seconds + replicas * (crew.agents + steps * crew.actions) * _SECONDS_AN_ACTION,
-        threads=threads,
-        watch=job.watcher(0, replicas * steps),
-    )
-
-
-@kernel
-def _learn_replicas(
-    law: Law,
-    layout: Layout,
-    cells: Cells,
-    epochs: int,
-    crew: Crew,
-    learning: Learning,
-    keys: Keys,
-    record: Record,
-    places: NDArray[np.int64],
-    scratch: NDArray[np.uint64],
-    board: Board,
-) -> None:
-    sheet = open_sheet(layout, layout.height, scratch, board)
-    while True:
-        replica = claim(sheet.board, len(keys))
-        if replica == NO_PART:
-            return
-        part = _begin(sheet, cells, replica, keys[replica], places)
-        for epoch in range(epochs + 1):
-            observe(record, sheet, part, epoch)
-            _trace(learning, replica, epoch, record.every)
-            if epoch == epochs:
-                break
-            moves = stream(keys[replica], PROBE, epoch)
-            for agent in range(crew.agents):
-                y, x = move(layout, crew, places[agent], draw(moves, agent))
-                places[agent, _COUNT] = count_at(sheet, y, x)
-                places[agent, _WAS_ALIVE] = read(sheet, y, x)
-                flip(sheet, y, x)
-            sheet = advance(law, sheet, epoch)
-            for agent in range(crew.agents):
-                after = count_at(sheet, places[agent, _Y], places[agent, _X])
-                _reinforce(learning, replica, agent, places[agent], after)
-            if not carry_on(sheet, epoch + 1, epochs):
-                return
-        unpack(sheet, 0, cells[replica], 0, layout.height)
+class Turn(NamedTuple):
+    agent: int
+    action: int
+    y: int
+    x: int
+    luck: np.uint64  # The origin of this step's draws for writes.
 
 
 @inline
-def _reinforce(
-    learning: Learning, replica: int, agent: int, place: NDArray[np.int64], after: int
-) -> None:
-    learner, m = min(agent, learning.probabilities.shape[1] - 1), place[_COUNT]
-    change = reinforcement(learning.targets[agent], m, after, place[_WAS_ALIVE])
-    probabilities = learning.probabilities[replica, learner]
-    probabilities[m] = reinforced(probabilities[m], change, learning.rate)
-    learning.visits[replica, learner, m] += 1
+def arrive(agents: Agents, grid: Grid, replica: Replica, starting: bool) -> None:
+    """Scatter the agents at the start of a run, or put them back where they stood."""
+    places, sites = replica.places, stream(replica.key, PLACE, 0)
+    if not starting and agents.turns.places.size:
+        copy(pointer_to(places), pointer_to(agents.turns.places[replica.number]), places.size)
+    for agent in range(len(places) if starting else 0):
+        y, x = random_site(grid.layout, draw(sites, agent))
+        places[agent, Y], places[agent, X] = y, x
 
 
 @inline
-def _trace(learning: Learning, replica: int, epoch: int, every: int) -> None:
-    if epoch % every == 0:
-        now = learning.probabilities[replica]
-        copy(pointer_to(learning.trace[replica, epoch // every]), pointer_to(now), now.size)
-
-
-@kernel
-def _steer_replicas(
-    law: Law,
-    layout: Layout,
-    cells: Cells,
-    steps: int,
-    crew: Crew,
-    strategies: Thresholds,
-    keys: Keys,
-    record: Record,
-    places: NDArray[np.int64],
-    scratch: NDArray[np.uint64],
-    board: Board,
-) -> None:
-    sheet = open_sheet(layout, layout.height, scratch, board)
-    while True:
-        replica = claim(sheet.board, len(keys))
-        if replica == NO_PART:
-            return
-        part = _begin(sheet, cells, replica, keys[replica], places)
-        agent, counting = 0, strategies.shape[2] == COUNTS
-        for step in range(steps + 1):
-            observe(record, sheet, part, step)
-            if step == steps:
-                break
-            moves, writes = stream(keys[replica], MOVE, step), stream(keys[replica], WRITE, step)
-            for action in range(crew.actions):
-                y, x = move(layout, crew, places[agent], draw(moves, action))
-                strategy = strategies[replica, min(agent, strategies.shape[1] - 1)]
-                threshold = strategy[count_at(sheet, y, x) if counting else view_at(sheet, y, x)]
-                write(sheet, y, x, chance(draw(writes, action), threshold))
-                agent = agent + 1 if agent + 1 < crew.agents else 0
-            sheet = advance(law, sheet, step)
-            if not carry_on(sheet, step + 1, steps):
-                return
-        unpack(sheet, 0, cells[replica], 0, layout.height)
+def leave(agents: Agents, replica: Replica) -> None:
+    if agents.turns.places.size:
+        kept = agents.turns.places[replica.number]
+        copy(pointer_to(kept), pointer_to(replica.places), kept.size)
 
 
 @inline
-def _begin(sheet: Sheet, cells: Cells, replica: int, key: Any, places: NDArray[np.int64]) -> Part:
-    """Load a replica, and scatter its agents."""
-    pack(sheet, 0, cells[replica], 0, sheet.rows)
-    key_rows(sheet, 0, key, 0, sheet.rows)
-    scatter(sheet.layout, key, places)
-    return Part(replica, 1, 0, sheet.rows, 0)
+def _take_turns(agents: Agents, grid: Grid, replica: Replica, step: int, purpose: Any) -> None:
+    layout, (count, actions, walking, _, _), places = grid.layout, agents.turns, replica.places
+    moves, luck = stream(replica.key, purpose, step), stream(replica.key, WRITE, step)
+    agent = 0 if actions == count else step % count * actions % count
+    for action in range(actions):
+        bits, place = draw(moves, action), places[agent]
+        if walking:
+            y, x = walked(place[Y], place[X], layout.height, layout.width, layout.periodic, bits)
+        else:
+            y, x = random_site(layout, bits)
+        place[Y], place[X] = y, x
+        _take_turn(agents, grid, replica, Turn(agent, action, y, x, luck))
+        agent = agent + 1 if agent + 1 < count else 0
 
 
-@inline
-def scatter(layout: Layout, key: Any, places: NDArray[np.int64]) -> None:
-    sites = stream(key, PLACE, 0)
-    for agent in range(len(places)):
-        places[agent, _Y], places[agent, _X] = random_site(
-            layout.height, layout.width, draw(sites, agent)
-        )
+def _flip(agents: Learners, grid: Grid, replica: Replica, turn: Turn) -> None:
+    block, place = block_at(grid, turn.y, turn.x), replica.places[turn.agent]
+    place[COUNT], place[WAS_ALIVE] = count_bits(block), block >> CENTRE & 1
+    write(grid, turn.y, turn.x, 1 - place[WAS_ALIVE])
 
 
-@inline
-def move(layout: Layout, crew: Crew, place: NDArray[np.int64], bits: Any) -> tuple[int, int]:
-    if crew.walking:
-        place[_Y], place[_X] = walked(
-            place[_Y], place[_X], layout.height, layout.width, layout.periodic, bits
-        )
-    else:
-        place[_Y], place[_X] = random_site(layout.height, layout.width, bits)
-    return place[_Y], place[_X]
+def _follow(agents: Followers, grid: Grid, replica: Replica, turn: Turn) -> None:
+    strategies, block = agents.strategies[replica.number], block_at(grid, turn.y, turn.x)
+    sensed = np.uint64(count_bits(block)) if strategies.shape[1] == COUNTS else code_of(block)
+    threshold = strategies[min(turn.agent, len(strategies) - 1), sensed]
+    alive = chance(draw(turn.luck, turn.action), threshold)
+    write(grid, turn.y, turn.x, alive)
+    if agents.written.size:
+        written = agents.written[replica.number, turn.action]
+        written[0], written[1], written[2] = turn.y, turn.x, alive
+
+
+def _look(agents: Directed, grid: Grid, replica: Replica, turn: Turn) -> None:
+    site = agents.sites[replica.number, turn.action]
+    site[0], site[1] = turn.y, turn.x
+    copy_view(grid, turn.y, turn.x, agents.views[replica.number], turn.action)
+
+
+def _write_as_directed(agents: Directed, grid: Grid, replica: Replica, step: int) -> None:
+    writes = agents.writes[replica.number]
+    for action in range(len(writes)):
+        if writes[action, 2] >= 0:
+            write(grid, writes[action, 0], writes[action, 1], writes[action, 2])
+
+
+def _learn(agents: Learners, grid: Grid, replica: Replica, epoch: int) -> None:
+    probabilities, visits = agents.probabilities[replica.number], agents.visits[replica.number]
+    for agent in range(agents.turns.agents if epoch else 0):
+        place, learner = replica.places[agent], min(agent, len(probabilities) - 1)
+        m, after = place[COUNT], count_bits(block_at(grid, place[Y], place[X]))
+        change = reinforcement(agents.targets[agent], m, after, place[WAS_ALIVE])
+        probabilities[learner, m] = reinforced(probabilities[learner, m], change, agents.rate)
+        visits[learner, m] += 1
+    time = epoch if agents.every == 1 else epoch // agents.every
+    if time * agents.every == epoch:
+        traced = agents.trace[replica.number, time]
+        copy(pointer_to(traced), pointer_to(probabilities), probabilities.size)
+
+
+def _probe(agents: Learners, grid: Grid, replica: Replica, epoch: int) -> None:
+    _take_turns(agents, grid, replica, epoch, PROBE)
+
+
+def _move_on(agents: Followers | Directed, grid: Grid, replica: Replica, step: int) -> None:
+    _take_turns(agents, grid, replica, step, MOVE)
+
+
+def _wait(agents: Followers, grid: Grid, replica: Replica, step: int) -> None:
+    pass
+
+
+_take_turn = inline_by_class({Learners: _flip, Followers: _follow, Directed: _look})
+
+act = inline_by_class({Learners: _probe, Followers: _move_on, Directed: _write_as_directed})
+"""What agents do before the world takes a step."""
+
+sense = inline_by_class({Learners: _learn, Followers: _wait, Directed: _move_on})
+"""What they do once it has taken so many steps, which may be none."""

@@ -1,186 +1,168 @@
-"""Run a rule on many cells.
+"""Run a rule: choose its path and layout, cut the job into parts, and share them among threads."""
 
-A job is cut into parts, each of which a thread packs into its own sheet and steps there. A part
-is eight rings or one lattice. A lattice that outgrows the cache, or that threads must share, is cut
-into bands instead. A band carries a halo of k rows on each side, so it can take k steps alone
-before the errors from its edges reach its own rows. Between such rounds the lattice rests packed.
-"""
-
-import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells
-from cellsteer.engines.cpu.jit import inline, kernel
-from cellsteer.engines.cpu.laws import LAYERS, Law, advance, prepare, seconds_to_pack
-from cellsteer.engines.cpu.observing import Part, carry_on, observe
-from cellsteer.engines.cpu.pointers import copy, pointer_to, shifted
-from cellsteer.engines.cpu.sheets import Layout, Sheet, key_rows, open_sheet, pack, unpack
-from cellsteer.engines.cpu.threads import NO_PART, Board, claim, share, useful_threads
-from cellsteer.engines.cpu.words import LANES
+from cellsteer.base.checks import Cells
+from cellsteer.base.limits import require_workspace
+from cellsteer.base.streams import Keys
+from cellsteer.engines.agents import SLOTS, Agents
+from cellsteer.engines.cpu.grids import BANDS, Layout
+from cellsteer.engines.cpu.parts import Cut, Span, run_parts
+from cellsteer.engines.cpu.paths import Path, Update, path_for
 from cellsteer.engines.job import Job
 from cellsteer.engines.record import Record
-from cellsteer.limits import require_workspace
+from cellsteer.jit.threads import Counters, share, useful_threads
 from cellsteer.rules import Rule
-from cellsteer.streams import Keys
 
-_CACHED_ITEMS = 40_000  # Two layers of this size stay in a core's second-level cache.
-_FEWEST_BAND_ROWS = 128
-_ROWS_A_HALO_ROW = 16
+NO_CELLS = np.empty(0, np.uint8)
+NOT_PACKED = np.empty((0, 0), np.uint64)
 
-_NOT_PACKED = np.empty((0, 0, 0), np.uint64)
+_CACHED_BYTES = 400_000  # Two planes of this size stay in a core's second-level cache.
+_MOST_RINGS_A_BAND, _RING_BYTES = 16, 8192
+_FEWEST_SLAB_ROWS = 256
+_ROWS_A_MARGIN_ROW = 16
+_FEWEST_ROWS_TO_COUNT_FOLDED = 16
+# Rough costs, which decide only how many threads a job gets and whether the caller waits apart.
+_SECONDS_A_STEP = 2e-8
+_SECONDS_AN_ACTION = 1e-8
+_SECONDS_TO_MOVE_A_BYTE = 5e-10  # Of a plane, into it or out of it.
 
-
-class Cut(NamedTuple):
-    """How a job is cut into parts."""
-
-    parts: int
-    replicas: int
-    bands: int  # In each replica.
-    halo: int
-
-
-class Round(NamedTuple):
-    """The steps from `first` to `last`, and the packed lattices before and after them.
-
-    Those are (replicas, columns, height), or empty where the job begins or ends, in bytes.
-    """
-
-    first: int
-    last: int
-    before: NDArray[np.uint64]
-    after: NDArray[np.uint64]
+_NO_PLACES = np.empty((0, SLOTS), np.int64)
 
 
-def run(rule: Rule, cells: Cells, steps: int, keys: Keys, record: Record, job: Job) -> Cells:
-    """Return `cells`, which are (replicas, *shape), after `steps`. Only random rules need keys."""
-    replicas, shape = len(cells), cells.shape[1:]
-    layout = Layout.of(shape, job.periodic)
-    law, seconds = prepare(rule, layout, replicas, steps)
-    seconds += seconds_to_pack(layout, replicas * len(record.frames))
-    cut = _cut(rule, layout, replicas, steps, seconds, job.threads)
-    if cut.halo:
-        layout = Layout.of(shape, job.periodic, -(-layout.height // cut.bands) + 2 * cut.halo)
-    threads, items = min(job.threads, cut.parts), layout.scratch_items(LAYERS[type(law)])
-    packed = (2, replicas if cut.halo else 0, layout.columns, layout.height)
-    require_workspace(2 * cells.size + 8 * (threads * items + math.prod(packed)))
-    stores = list(np.empty(packed, np.uint64)) if cut.halo else [_NOT_PACKED]
-    start = cells.reshape(-1, layout.width)
-    start.setflags(write=False)  # So that one compiled kernel serves read-only input too.
-    final = np.empty(start.shape, np.uint8)
+class Setup(NamedTuple):
+    rule: Rule
+    path: Path
+    layout: Layout
+    cut: Cut
 
-    def run_round(stretch: Round) -> None:
-        def work(board: Board) -> None:
-            scratch = np.empty(items, np.uint64)
-            _run_parts(law, layout, cut, stretch, start, final, keys, record, scratch, board)
+    @classmethod
+    @lru_cache(maxsize=256)
+    def of(
+        cls, rule: Rule, shape: tuple[int, ...], periodic: bool, abreast: int, counted: bool
+    ) -> "Setup":
+        """Lay out (replicas, *sides) cells whole: each folded, or up to `abreast` in a grid."""
+        (replicas, *sides), path = shape, path_for(rule)
+        folded = path.layout(rule, tuple(sides), periodic, True)
+        rings = min(_MOST_RINGS_A_BAND, _RING_BYTES // sides[0] + 1) if len(sides) == 1 else 1
+        abreast = min(abreast, BANDS * rings) if path.bits else 1
+        side_by_side = path.layout(rule, tuple(sides), periodic, False, -(-abreast // BANDS))
+        if folded.last_band and (
+            abreast * folded.plane <= side_by_side.plane
+            or side_by_side.plane > _CACHED_BYTES
+            or (counted and folded.height >= _FEWEST_ROWS_TO_COUNT_FOLDED)
+        ):
+            return cls(rule, path, folded, Cut(replicas, replicas, folded.height, 1, 1, 0))
+        cut = Cut(-(-replicas // abreast), replicas, folded.height, abreast, 1, 0)
+        return cls(rule, path, side_by_side, cut)
 
-        share(
-            work,
-            seconds=seconds * (stretch.last - stretch.first) / steps if steps else seconds,
-            threads=threads,
-            watch=job.watcher(cut.parts * stretch.first, cut.parts * steps),
+    def prepare(self, steps: int, agents: Agents | None, moves: int) -> tuple[Update, float]:
+        """Return the update, and roughly the seconds on one core if cells move so often."""
+        parts, size = self.cut.parts, self.layout.rows * self.layout.pitch
+        update, seconds = self.path.prepare(self.rule, self.layout, parts * steps * size)
+        actions = agents.turns.agents + steps * agents.turns.actions if agents else 0
+        moving = moves * size * _SECONDS_TO_MOVE_A_BYTE
+        return update, seconds + parts * (
+            steps * _SECONDS_A_STEP + actions * _SECONDS_AN_ACTION + moving
         )
 
-    first = 0
-    while cut.halo and first + cut.halo < steps:
-        run_round(Round(first, first + cut.halo, stores[0] if first else _NOT_PACKED, stores[1]))
-        first += cut.halo
-        stores.reverse()
-    run_round(Round(first, steps, stores[0] if first else _NOT_PACKED, _NOT_PACKED))
+    def in_slabs(self, steps: int, seconds: float, threads: int) -> "Setup":
+        """Cut a lattice that outgrows the cache, or that threads must share."""
+        rule, path, layout, cut = self
+        height, sharing = cut.height, threads if cut.parts < threads else 1
+        if cut.abreast > 1 or height < 2 * _FEWEST_SLAB_ROWS or not path.local:
+            return self
+        # Threads meet after every span, so they share a lattice only if a span is long enough.
+        while sharing > 1:
+            span = height // sharing // _ROWS_A_MARGIN_ROW // rule.radius
+            if useful_threads(sharing, seconds * min(1, span / max(steps, 1))) == sharing:
+                break
+            sharing //= 2
+        for_cache = -(-layout.planes * layout.plane // _CACHED_BYTES)
+        slabs = min(-(-for_cache // sharing) * sharing, height // _FEWEST_SLAB_ROWS)
+        span = min(height // slabs // _ROWS_A_MARGIN_ROW // rule.radius, max(steps, 1))
+        if slabs == 1 or not span:
+            return self
+        margin = span * rule.radius
+        shape = (
+            min(-(-height // slabs) + 2 * margin, height + 2 * margin * layout.periodic),
+            layout.width,
+        )
+        cut = cut._replace(parts=cut.parts * slabs, slabs=slabs, margin=margin)
+        return Setup(rule, path, path.layout(rule, shape, layout.periodic, True), cut)
+
+    def packed(self) -> NDArray[np.uint64]:
+        """Return room for all the parts to rest in between spans."""
+        return np.empty((self.cut.parts, self.layout.planes * self.layout.plane // 8), np.uint64)
+
+    def require_room(self, size: int, packed: int, agents: Agents | None, threads: int) -> None:
+        """Refuse a job that would not fit beside `size` bytes, with so many packed copies."""
+        layout, places = self.layout, SLOTS * agents.turns.agents if agents else 0
+        scratch = min(threads, self.cut.parts) * (layout.scratch_items(self.path.extra) + places)
+        require_workspace(
+            size + 8 * scratch + packed * self.cut.parts * layout.planes * layout.plane
+        )
+
+    def launch(
+        self,
+        update: Update,
+        agents: Agents | None,
+        span: Span,
+        keys: Keys,
+        record: Record,
+        job: Job,
+        seconds: float,
+    ) -> None:
+        _, path, layout, cut = self
+        keys = keys if self.rule.random else keys[:0]
+
+        def work(counters: Counters) -> None:
+            scratch = np.empty(layout.scratch_items(path.extra), np.uint64)
+            places = np.empty((agents.turns.agents, SLOTS), np.int64) if agents else _NO_PLACES
+            run_parts(update, agents, layout, cut, span, keys, record, places, scratch, counters)
+
+        watch = job.watcher(0, cut.parts * (span.last - span.first))
+        share(work, seconds=seconds, threads=min(job.threads, cut.parts), watch=watch)
+
+
+def run(
+    rule: Rule,
+    cells: Cells,
+    steps: int,
+    keys: Keys,
+    record: Record,
+    job: Job,
+    agents: Agents | None = None,
+) -> Cells:
+    abreast = 1 if agents else -(-len(cells) // job.threads)
+    setup = Setup.of(rule, cells.shape, job.periodic, abreast, record.populations.size > 0)
+    update, seconds = setup.prepare(steps, agents, moves=2 + len(record.frames))
+    if not agents:
+        setup = setup.in_slabs(steps, seconds, job.threads)
+    stride = setup.cut.margin // rule.radius or steps
+    setup.require_room(cells.size * (1 if agents else 2), 2 * (stride < steps), agents, job.threads)
+    start, final = read_only(cells), cells.reshape(-1) if agents else np.empty(cells.size, np.uint8)
+    if stride >= steps:
+        span = Span(0, steps, start, final, NOT_PACKED, NOT_PACKED)
+        setup.launch(update, agents, span, keys, record, job, seconds)
+        return final.reshape(cells.shape)
+    before, after = setup.packed(), setup.packed()
+    for first in range(0, steps, stride):
+        last = min(first + stride, steps)
+        ends = (final, NOT_PACKED) if last == steps else (NO_CELLS, after)
+        span = Span(first, last, start, ends[0], before if first else NOT_PACKED, ends[1])
+        part = job.within(first / steps, last / steps)
+        setup.launch(update, agents, span, keys, record, part, seconds * (last - first) / steps)
+        before, after = after, before
     return final.reshape(cells.shape)
 
 
-def _cut(
-    rule: Rule, layout: Layout, replicas: int, steps: int, seconds: float, threads: int
-) -> Cut:
-    if layout.rings:
-        return Cut(-(-replicas // LANES), replicas, 1, 0)
-    # Threads meet after every round, so they share a lattice only if a round is long enough.
-    sharing = threads if replicas < threads else 1
-    while sharing > 1:
-        steps_a_round = layout.height // sharing // _ROWS_A_HALO_ROW
-        if useful_threads(sharing, seconds * min(1, steps_a_round / max(steps, 1))) == sharing:
-            break
-        sharing //= 2
-    for_cache = -(-layout.layer // _CACHED_ITEMS)
-    bands = min(-(-for_cache // sharing) * sharing, layout.height // _FEWEST_BAND_ROWS)
-    if bands <= 1 or rule.update == "serial":  # A serial step may carry news any distance.
-        return Cut(replicas, replicas, 1, 0)
-    halo = min(layout.height // bands // _ROWS_A_HALO_ROW, max(steps, 1))
-    return Cut(replicas * bands, replicas, bands, halo)
-
-
-@kernel
-def _run_parts(
-    law: Law,
-    layout: Layout,
-    cut: Cut,
-    stretch: Round,
-    start: Cells,
-    final: Cells,
-    keys: Keys,
-    record: Record,
-    scratch: NDArray[np.uint64],
-    board: Board,
-) -> None:
-    while True:
-        number = claim(pointer_to(board), cut.parts)
-        if number == NO_PART:
-            return
-        part, rows = _part(layout, cut, number)
-        sheet = open_sheet(layout, rows, scratch, board)
-        _load(sheet, part, start, stretch.before, keys)
-        for step in range(stretch.first, stretch.last + 1):
-            if step > stretch.first:
-                sheet = advance(law, sheet, step - 1)
-                if not carry_on(sheet, step - stretch.first, stretch.last - stretch.first):
-                    return
-            if step > stretch.first or step == 0:
-                observe(record, sheet, part, step)
-        _save(sheet, part, final, stretch.after)
-
-
-@inline
-def _part(layout: Layout, cut: Cut, number: int) -> tuple[Part, int]:
-    """Return a part, and the rows of its sheet. A halo ends at a dead boundary."""
-    if layout.rings:
-        rings = min(LANES, cut.replicas - number * LANES)
-        return Part(number * LANES, rings, 0, 1, 0), rings
-    replica, band = divmod(number, cut.bands)
-    top, bottom = band * layout.height // cut.bands, (band + 1) * layout.height // cut.bands
-    above = cut.halo if layout.periodic else min(cut.halo, top)
-    below = cut.halo if layout.periodic else min(cut.halo, layout.height - bottom)
-    return Part(replica, 1, top, bottom - top, above), above + bottom - top + below
-
-
-@inline
-def _load(sheet: Sheet, part: Part, start: Cells, packed: NDArray[np.uint64], keys: Keys) -> None:
-    """Fill a sheet in runs of rows, since a halo may wrap around and rings are replicas."""
-    layout, row = sheet.layout, 0
-    while row < sheet.rows:
-        replica = part.replica + row * layout.rings
-        y = (part.top - part.margin + row) % layout.height
-        rows = min(sheet.rows - row, layout.height - y)
-        if packed.size:
-            for column in range(layout.columns):
-                lanes = shifted(sheet.cells, column * layout.stride + row)
-                copy(lanes, pointer_to(packed[replica, column, y:]), rows)
-        else:
-            pack(sheet, row, start, replica * layout.height + y, rows)
-        if keys.size:
-            key_rows(sheet, row, keys[replica], y, rows)
-        row += rows
-
-
-@inline
-def _save(sheet: Sheet, part: Part, final: Cells, packed: NDArray[np.uint64]) -> None:
-    layout = sheet.layout
-    if packed.size:
-        for column in range(layout.columns):
-            lanes = shifted(sheet.cells, column * layout.stride + part.margin)
-            copy(pointer_to(packed[part.replica, column, part.top :]), lanes, part.rows)
-    else:
-        first = part.replica * layout.height + part.top
-        unpack(sheet, part.margin, final, first, part.replicas * part.rows)
+def read_only(cells: Cells) -> Cells:
+    """Return a flat view, of one type for the compiler whether or not the input can be written."""
+    flat = cells.reshape(-1)
+    flat.setflags(write=False)
+    return flat

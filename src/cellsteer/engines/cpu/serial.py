@@ -1,156 +1,138 @@
 """Serial update: one cell at a time, at sites drawn with replacement.
 
-It works on a byte a cell, inside a rim that holds what lies beyond the boundary. Packed cells share
-their integers, so the processor would have to finish each update before it began the next.
+It works on a byte a cell. Packed cells share their bytes, so the processor would have to finish
+each update before it began the next.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellsteer.engines.cpu.jit import inline
-from cellsteer.engines.cpu.pointers import (
-    Pointer,
-    address_of,
-    pointer_to,
-    read_bytes,
-    shifted,
-    write_byte,
-)
-from cellsteer.engines.cpu.sheets import BATCH_ITEMS, Layout, Sheet, lowest
-from cellsteer.engines.cpu.threads import stopped
-from cellsteer.engines.cpu.words import (
-    LANE_BITS,
-    LANES,
-    Word,
-    fill,
-    lane_numbers,
-    read_lane,
-    store,
-    write_lane,
-)
+from cellsteer.base.streams import INCREMENT, OUTCOME, SITE, Thresholds, draw, stream, thresholds
+from cellsteer.circuits.families import has_circuit
+from cellsteer.engines.cpu import general
+from cellsteer.engines.cpu.general import Lookup
+from cellsteer.engines.cpu.grids import WORKING_BYTES, Grid, Layout
+from cellsteer.engines.cpu.sites import code_of
 from cellsteer.engines.logic import chance, random_site
-from cellsteer.streams import INCREMENT, OUTCOME, SITE, Thresholds, draw, stream
+from cellsteer.jit.compiling import inline, inline_by_class
+from cellsteer.jit.pointers import pointer_at, read_bytes, shifted, write_byte
+from cellsteer.jit.threads import stopped
+from cellsteer.jit.words import LANES, Line, lane_numbers, store
+from cellsteer.rules import Rule
 
-_RIM = 3  # Cells on the left and right; there is one row above and below.
-_BATCH = BATCH_ITEMS // 2  # Sites and tosses are drawn ahead, eight at a time.
+_BATCH = WORKING_BYTES // 16  # Sites and tosses are drawn ahead, eight at a time.
+_SECONDS_AN_UPDATE = 3e-9
+
+
+class BlockLookup(NamedTuple):
+    """A two-state rule by the code of a 3x3 block, which three loads gather."""
+
+    outputs: Thresholds
+    pitch: int
+
+
+class RowLookup(NamedTuple):
+    """A two-state rule by the code of seven cells, which one load gathers."""
+
+    outputs: Thresholds
 
 
 class Serial(NamedTuple):
-    thresholds: Thresholds  # By neighbourhood code; for a ring, at radius 3.
-    certain: bool
+    lookup: Lookup | BlockLookup | RowLookup
+    probabilistic: bool
 
 
-class Canvas(NamedTuple):
-    origin: int  # The address of cell (0, 0).
-    pitch: int
-    layout: Layout
+def supports(rule: Rule) -> bool:
+    return rule.update == "serial"
 
 
-def advance_serial(law: Serial, sheet: Sheet, step: int) -> Sheet:
-    layout = sheet.layout
-    pitch, size = layout.columns * LANE_BITS + 8, layout.height * layout.width
-    sites, tosses = sheet.extra, shifted(sheet.extra, _BATCH)
-    canvas = Canvas(address_of(shifted(tosses, _BATCH)) + pitch + 8, pitch, layout)
-    for top in range(0, sheet.rows, layout.height):
-        site_stream = fill(stream(sheet.keys[top], SITE, step))
-        toss_stream = fill(stream(sheet.keys[top], OUTCOME, step))
-        _spread(sheet, top, canvas)
-        for first in range(0, size, _BATCH):
-            if stopped(sheet.board):
-                return sheet
-            count = min(_BATCH, size - first)
-            for at in range(0, count, LANES):
-                y, x = random_site(
-                    layout.height, layout.width, _eight_draws(site_stream, first + at)
-                )
-                store(sites, at, y << 32 | x)
-                store(tosses, at, fill(0) if law.certain else _eight_draws(toss_stream, first + at))
-            _update(canvas, pointer_to(law.thresholds), sites, tosses, count)
-        _gather(sheet, top, canvas)
-    return sheet
+def prepare(rule: Rule, layout: Layout, size: int) -> tuple[Serial, float]:
+    update, seconds = general.prepare(rule, layout, size)
+    return Serial(update.lookup, rule.probabilistic), seconds + size * _SECONDS_AN_UPDATE
+
+
+def supports_by_code(rule: Rule) -> bool:
+    return supports(rule) and has_circuit(rule)
+
+
+def prepare_by_code(rule: Rule, layout: Layout, size: int) -> tuple[Serial, float]:
+    table = rule.table if layout.halo_rows else rule.table_at(3)
+    outputs = thresholds(table) if rule.probabilistic else table.astype(np.uint64)
+    lookup = BlockLookup(outputs, layout.pitch) if layout.halo_rows else RowLookup(outputs)
+    return Serial(lookup, rule.probabilistic), size * _SECONDS_AN_UPDATE
+
+
+def advance_serial(update: Serial, grid: Grid, step: int) -> Grid:
+    layout, key = grid.layout, grid.keys[0]
+    site_stream, toss_stream = stream(key, SITE, step), stream(key, OUTCOME, step)
+    sites = pointer_at(grid.extra - layout.origin)
+    tosses, size = shifted(sites, _BATCH), layout.height * layout.width
+    for first in range(0, size, _BATCH):
+        if stopped(grid.counters):
+            break
+        count = min(_BATCH, size - first)
+        for at in range(0, count, LANES):
+            store(sites, at, _sites(layout, _eight_draws(site_stream, first + at)))
+        for at in range(0, count if update.probabilistic else 0, LANES):
+            store(tosses, at, _eight_draws(toss_stream, first + at))
+        for at in range(count):
+            site = np.int64(sites[at])
+            state = _look_up(update.lookup, grid.cells + (site >> 1))
+            if update.probabilistic:
+                state = np.uint64(chance(tosses[at], state))
+            write_byte(grid.cells + (site >> 1), state)
+            if site & 1:
+                _write_images(grid, site >> 1, state)
+    return grid
 
 
 @inline
-def _eight_draws(origin: Word, first: int) -> Word:
+def _eight_draws(origin: np.uint64, first: int) -> Line:
     """Return the draws from `first` on: to skip a draw is to move the origin by the increment."""
-    return draw(origin + lane_numbers() * INCREMENT, first)
+    return draw(lane_numbers() * INCREMENT + origin, first)
 
 
 @inline
-def _update(
-    canvas: Canvas, thresholds: Pointer, sites: Pointer, tosses: Pointer, count: int
-) -> None:
-    height, width = canvas.layout.height, canvas.layout.width
-    rings = canvas.layout.rings
-    for at in range(count):
-        site: Any = np.int64(sites[at])
-        y, x = site >> 32, site & 0xFFFF_FFFF
-        cell = canvas.origin + y * canvas.pitch + x
-        code = _ring_code(cell) if rings else _lattice_code(cell, canvas.pitch)
-        alive = chance(tosses[at], thresholds[code])
-        write_byte(cell, alive)
-        inside = _RIM <= x < width - _RIM if rings else 0 < x < width - 1 and 0 < y < height - 1
-        if not inside and canvas.layout.periodic:
-            _paint_rim(canvas, y, x, alive)
+def _sites(layout: Layout, bits: Line) -> Line:
+    """Return twice the bytes from the first cell to each site, plus one if it shows in the halo."""
+    y, x = random_site(layout.height, layout.width, bits)
+    north, west = y - layout.halo_rows, x - layout.halo_columns
+    south = ~(y - (layout.height - layout.halo_rows))
+    east = ~(x - (layout.width - layout.halo_columns))
+    shows = (north | west | south | east) >> 63 & layout.periodic
+    return (y & 0xFFFF_FFFF) * np.uint32(layout.pitch) + x << 1 | shows
 
 
-# In both codes, one multiplication moves the bits of several bytes to their places.
+def _look_up_block(lookup: BlockLookup, cell: int) -> Any:
+    north, south = read_bytes(cell - lookup.pitch - 1), read_bytes(cell + lookup.pitch - 1)
+    bits = np.uint64(0x01_0101)
+    block = ((north & bits) << 3 | read_bytes(cell - 1) & bits) << 3 | south & bits
+    return lookup.outputs[code_of(block)]
 
 
-@inline
-def _ring_code(cell: int) -> Any:
+def _look_up_row(lookup: RowLookup, cell: int) -> Any:
     seven = read_bytes(cell - 3) & np.uint64(0x0001_0101_0101_0101)
-    return seven * np.uint64(0x4020_1008_0402_0100) >> np.uint64(56)
+    return lookup.outputs[seven * np.uint64(0x4020_1008_0402_0100) >> np.uint64(56)]
+
+
+_look_up = inline_by_class(
+    {Lookup: general.look_up, BlockLookup: _look_up_block, RowLookup: _look_up_row}
+)
 
 
 @inline
-def _lattice_code(cell: int, pitch: int) -> Any:
-    north, south = read_bytes(cell - pitch - 1), read_bytes(cell + pitch - 1)
-    columns = ((north << 3 | read_bytes(cell - 1)) << 3 | south) & np.uint64(0x49_4949)
-    return columns * np.uint64(1 << 18 | 1 << 9 | 1) >> np.uint64(16) & np.uint64(511)
-
-
-@inline
-def _paint_rim(canvas: Canvas, y: int, x: int, alive: bool) -> None:
-    """Set every image of a cell, of which a tiny torus has many."""
-    height, width = canvas.layout.height, canvas.layout.width
-    reach = _RIM if canvas.layout.rings else 1
-    while x - width >= -reach:
-        x -= width
-    y = -1 if y == height - 1 else y
-    while y <= height:
+def _write_images(grid: Grid, site: Any, state: Any) -> None:
+    """Set every image of a cell in the halo, of which a tiny torus has many."""
+    layout = grid.layout
+    y, x = divmod(site, layout.pitch)
+    while y - layout.height >= -layout.halo_rows:
+        y -= layout.height
+    while x - layout.width >= -layout.halo_columns:
+        x -= layout.width
+    while y < layout.height + layout.halo_rows:
         column = x
-        while column < width + reach:
-            write_byte(canvas.origin + y * canvas.pitch + column, alive)
-            column += width
-        y += height
-
-
-@inline
-def _spread(sheet: Sheet, top: int, canvas: Canvas) -> None:
-    """Unpack the replica at row `top` onto the canvas, rim and all."""
-    layout = sheet.layout
-    for row in range(-1, layout.height + 1):
-        if stopped(sheet.board):
-            return
-        start, y = canvas.origin + row * canvas.pitch, top + row % layout.height
-        visible = layout.periodic or 0 <= row < layout.height
-        for column in range(layout.columns):
-            lane = sheet.cells[column * layout.stride + y] if visible else np.uint64(0)
-            write_lane(start + column * LANE_BITS, lane)
-        for out in range(_RIM):  # Outward, since a tiny ring is its own neighbour many times.
-            write_byte(
-                start - 1 - out, read_bytes(start + layout.width - 1 - out) & layout.periodic
-            )
-            write_byte(start + layout.width + out, read_bytes(start + out) & layout.periodic)
-
-
-@inline
-def _gather(sheet: Sheet, top: int, canvas: Canvas) -> None:
-    layout = sheet.layout
-    for y in range(layout.height):
-        for column in range(layout.columns):
-            x = column * LANE_BITS
-            lane = read_lane(canvas.origin + y * canvas.pitch + x)
-            sheet.cells[column * layout.stride + top + y] = lowest(lane, layout.width - x)
+        while column < layout.width + layout.halo_columns:
+            write_byte(grid.cells + y * layout.pitch + column, state)
+            column += layout.width
+        y += layout.height

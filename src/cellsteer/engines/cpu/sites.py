@@ -1,66 +1,80 @@
-"""Single cells of a sheet: what agents draw, read and write."""
+"""Single cells of a lattice's grid: what agents read and write. None of it relies on the halo."""
 
 from typing import Any
 
 import numpy as np
 
-from cellsteer.engines.cpu.jit import inline
-from cellsteer.engines.cpu.pointers import Pointer, shifted
-from cellsteer.engines.cpu.sheets import Sheet
-from cellsteer.engines.cpu.words import LANE_BITS, count_bits
+from cellsteer.base.checks import Cells
+from cellsteer.engines.cpu.grids import Grid, Layout, locate
+from cellsteer.jit.compiling import inline
+from cellsteer.jit.pointers import read_byte, read_bytes, start_of, write_byte, write_bytes
+from cellsteer.jit.words import LOW_BITS, high_product
+
+CENTRE = 8 + 3  # The place of the middle cell in a block.
 
 
 @inline
-def read(sheet: Sheet, y: int, x: int) -> Any:
-    return _lanes(sheet, x)[y] & _bit(x) != 0
+def random_site(layout: Layout, bits: Any) -> tuple[int, int]:
+    """Do as `logic.random_site` does, with the wide multiplication that processors have."""
+    rest = bits * np.uint64(layout.height)
+    return high_product(bits, layout.height), high_product(rest, layout.width)
 
 
 @inline
-def write(sheet: Sheet, y: int, x: int, alive: bool) -> None:
-    lanes = _lanes(sheet, x)
-    lanes[y] = lanes[y] & ~_bit(x) | np.uint64(alive) * _bit(x)
+def write(grid: Grid, y: int, x: int, alive: Any) -> None:
+    row, band = locate(grid.layout, y)
+    address, bit = grid.cells + row + x, np.uint64(1 << band)
+    write_byte(address, read_byte(address) & ~bit | np.uint64(alive) * bit)
 
 
 @inline
-def flip(sheet: Sheet, y: int, x: int) -> None:
-    _lanes(sheet, x)[y] ^= _bit(x)
-
-
-@inline
-def count_at(sheet: Sheet, y: int, x: int) -> int:
-    """Count the live cells among the nine around (y, x)."""
-    layout = sheet.layout
-    bottom, right = layout.height - 1, layout.width - 1
+def block_at(grid: Grid, y: int, x: int) -> Any:
+    """Return the nine cells around (y, x): a byte for each column, and a bit in three for a row."""
+    layout, block = grid.layout, np.uint64(0)
     (north, south), (west, east) = _around(y, layout.height), _around(x, layout.width)
-    one_lane = ((west ^ x) | (east ^ x) < LANE_BITS) & (west != east)
-    if one_lane and (layout.periodic or (0 < y < bottom and 0 < x < right)):
-        lanes, three = _lanes(sheet, x), _bit(west) | _bit(x) | _bit(east)
-        above, under = count_bits(lanes[north] & three), count_bits(lanes[south] & three)
-        return int(above + count_bits(lanes[y] & three) + under)
-    return int(count_bits(view_at(sheet, y, x)))
+    for line in north, y, south:
+        row, band = locate(layout, line)
+        row += grid.cells
+        if west + 2 == east:
+            three = read_bytes(row + west) & np.uint64(0xFF_FFFF)
+        else:
+            three = read_byte(row + west) | read_byte(row + x) << 8 | read_byte(row + east) << 16
+        block = block << 3 | three >> np.uint64(band) & np.uint64(0x01_0101)
+    if not layout.periodic:
+        columns = (x > 0) | 1 << 8 | (x < layout.width - 1) << 16
+        block &= np.uint64(columns * ((y > 0) << 6 | 1 << 3 | (y < layout.height - 1)))
+    return block
 
 
 @inline
-def view_at(sheet: Sheet, y: int, x: int) -> int:
-    """Return the code of the nine cells around (y, x), as a rule's table numbers them."""
-    layout, code = sheet.layout, 0
-    (north, south), (west, east) = _around(y, layout.height), _around(x, layout.width)
-    for row, row_inside in ((north, y > 0), (y, True), (south, y < layout.height - 1)):
-        for column, inside in ((west, x > 0), (x, True), (east, x < layout.width - 1)):
-            code = 2 * code + (read(sheet, row, column) & (layout.periodic | row_inside & inside))
-    return code
+def code_of(block: Any) -> Any:
+    """Number a block as a rule's table does. One multiplication moves all the bits into place."""
+    return block * np.uint64(1 << 18 | 1 << 9 | 1) >> np.uint64(16) & np.uint64(511)
+
+
+@inline
+def copy_view(grid: Grid, y: int, x: int, views: Cells, number: int) -> None:
+    """Copy the square around (y, x) to `views[number]`, eight cells at a time."""
+    layout, side = grid.layout, views.shape[1]
+    target, end = start_of(views[number]), start_of(views) + views.size
+    for line in range(y - side // 2, y + side // 2 + 1):
+        done = 0
+        while done < side:
+            at_y, at_x, bits = line, x - side // 2 + done, np.uint64(LOW_BITS)
+            if not (0 <= at_y < layout.height and 0 <= at_x < layout.width):
+                at_y, at_x = at_y % layout.height, at_x % layout.width
+                bits *= np.uint64(layout.periodic)
+            row, band = locate(layout, at_y)
+            eight = read_bytes(grid.cells + row + at_x) >> np.uint64(band) & bits
+            if target + done + 8 <= end:
+                write_bytes(target + done, eight)  # Later writes cover what spills.
+                done += min(8, layout.width - at_x)
+            else:
+                write_byte(target + done, eight)
+                done += 1
+        target += side
 
 
 @inline
 def _around(position: int, size: int) -> tuple[int, int]:
     return position - 1 if position > 0 else size - 1, position + 1 if position < size - 1 else 0
-
-
-@inline
-def _lanes(sheet: Sheet, x: int) -> Pointer:
-    return shifted(sheet.cells, (x >> 6) * sheet.layout.stride)
-
-
-@inline
-def _bit(x: int) -> Any:
-    return np.uint64(1) << np.uint64(x & 63)

@@ -3,55 +3,68 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells
-from cellsteer.engines.cpu.jit import kernel
-from cellsteer.engines.cpu.sheets import Layout, open_sheet, unpack
-from cellsteer.engines.cpu.threads import NO_PART, Board, claim, share
-from cellsteer.engines.cpu.words import LANES, load, store
-from cellsteer.engines.logic import coins, row_key
-from cellsteer.limits import require_workspace
-from cellsteer.streams import START, Keys, Thresholds, stream
+from cellsteer.base.checks import Cells
+from cellsteer.base.streams import START, Keys, Thresholds, stream
+from cellsteer.engines.logic import coins, row_key, skipping
+from cellsteer.jit.compiling import inline, kernel
+from cellsteer.jit.pointers import pointer_to, start_of
+from cellsteer.jit.threads import NO_PART, Counters, claim, share
+from cellsteer.jit.words import LANE_BITS, LANES, load, store, write_bits
 
-_SECONDS_A_LANE = 1e-8
-_CELLS_A_PART = 1 << 16
+_SECONDS_A_CELL = 2e-10
+_LANES_A_PART = 1 << 10
+_ORIGINS, _THRESHOLDS = 0, _LANES_A_PART  # In the scratch.
 
 
 def random_cells(shape: tuple[int, ...], densities: Thresholds, keys: Keys, threads: int) -> Cells:
-    """Return (replicas, *shape) cells, each replica alive with the probability of its threshold."""
     cells = np.empty((len(keys), *shape), np.uint8)
     rows = cells.reshape(-1, shape[-1])
-    layout = Layout.of(shape[-1:], periodic=False)  # Rows are independent, like rings.
-    items = layout.scratch_items(layers=2)
-    threads = min(threads, -(-len(rows) // LANES))
-    require_workspace(threads * 8 * items)
-    share(
-        lambda board: _fill_rows(layout, rows, densities, keys, np.empty(items, np.uint64), board),
-        seconds=len(rows) * layout.columns * _SECONDS_A_LANE,
-        threads=threads,
-    )
+
+    def work(counters: Counters) -> None:
+        _toss_cells(rows, densities, keys, np.empty(2 * _LANES_A_PART, np.uint64), counters)
+
+    share(work, seconds=cells.size * _SECONDS_A_CELL, threads=threads)
     return cells
 
 
 @kernel
-def _fill_rows(
-    layout: Layout,
-    rows: Cells,
-    densities: Thresholds,
-    keys: Keys,
-    scratch: NDArray[np.uint64],
-    board: Board,
+def _toss_cells(
+    rows: Cells, densities: Thresholds, keys: Keys, scratch: NDArray[np.uint64], counters: Counters
 ) -> None:
-    sheet = open_sheet(layout, LANES, scratch, board)
-    height, batch = len(rows) // len(keys), LANES * max(1, _CELLS_A_PART // (LANES * layout.width))
+    """A lane is 64 cells of a row, and a part is lanes in reading order, tossed eight at a time."""
+    width, height, table = rows.shape[1], len(rows) // len(keys), pointer_to(scratch)
+    columns = -(-width // LANE_BITS)
     while True:
-        part = claim(sheet.board, -(-len(rows) // batch))
+        part = claim(pointer_to(counters), -(-len(rows) * columns // _LANES_A_PART))
         if part == NO_PART:
             return
-        for top in range(part * batch, min((part + 1) * batch, len(rows)), LANES):
-            for lane in range(LANES):
-                replica, y = divmod(min(top + lane, len(rows) - 1), height)
-                sheet.keys[lane], sheet.spare[lane] = row_key(keys[replica], y), densities[replica]
-            origins, thresholds = stream(load(sheet.keys, 0), START, 0), load(sheet.spare, 0)
-            for column in range(layout.columns):
-                store(sheet.cells, column * LANES, coins(origins, column, thresholds))
-            unpack(sheet, 0, rows, top, min(LANES, len(rows) - top))
+        row, first_column = divmod(part * _LANES_A_PART, columns)
+        lanes = min(_LANES_A_PART, len(rows) * columns - part * _LANES_A_PART)
+        (replica, y), column, origin = divmod(row, height), first_column, np.uint64(0)
+        for lane in range(lanes):
+            if lane == 0 or column == 0:
+                origin = stream(row_key(keys[replica], y), START, 0)
+            table[_ORIGINS + lane] = skipping(origin, np.uint64(column))
+            table[_THRESHOLDS + lane] = densities[replica]
+            column += 1
+            if column == columns:
+                replica, y, column = (replica, y + 1, 0) if y + 1 < height else (replica + 1, 0, 0)
+        for lane in range(0, lanes, LANES):
+            tossed = coins(load(table, _ORIGINS + lane), 0, load(table, _THRESHOLDS + lane))
+            store(table, _ORIGINS + lane, tossed)
+        _write_lanes(rows, row, first_column, scratch[_ORIGINS : _ORIGINS + lanes])
+
+
+@inline
+def _write_lanes(rows: Cells, row: int, column: int, lanes: NDArray[np.uint64]) -> None:
+    """Each lane covers what the one before spilt, so only the last few must take care."""
+    width, x = rows.shape[1], column * LANE_BITS
+    end_row, end_column = divmod(column + len(lanes), -(-width // LANE_BITS))
+    end = (row + end_row) * width + end_column * LANE_BITS
+    for lane in lanes:
+        if row * width + x + LANE_BITS <= end:
+            write_bits(start_of(rows) + row * width + x, lane)
+        else:
+            for bit in range(min(width - x, LANE_BITS)):
+                rows[row, x + bit] = lane >> np.uint64(bit) & np.uint64(1)
+        row, x = (row, x + LANE_BITS) if x + LANE_BITS < width else (row + 1, 0)

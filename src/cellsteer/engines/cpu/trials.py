@@ -1,146 +1,92 @@
-"""Try many rules on many rings, and see which end as they should.
+"""Score rules in tiles, each of which makes its own rings, so that memory does not grow."""
 
-Here a word is one cell of 64 rings, a byte each, and a rule is only its table. So a new rule costs
-nothing, and a hundred rings fill most of two words. Arrays of rings are (size, rings), for the same
-reason.
-"""
+import math
+from threading import Lock
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cellsteer.checks import Cells
-from cellsteer.engines.cpu.jit import inline, kernel
-from cellsteer.engines.cpu.lookups import (
-    DEAD,
-    LIVE,
-    TABLE_ENTRIES,
-    as_cells,
-    look_up,
-    shift_in,
-    write_low_bytes,
-    zero_bytes,
-)
-from cellsteer.engines.cpu.pointers import Pointer, aligned, copy, pointer_to, shifted
-from cellsteer.engines.cpu.threads import Board, stopped
-from cellsteer.engines.cpu.words import LANES, WORD_BYTES, Word, fill, load, store
-from cellsteer.engines.logic import any_set, below
-from cellsteer.streams import Keys, draw
+from cellsteer.base.checks import Cells, Integers
+from cellsteer.base.streams import FRACTION_BITS, Keys, draw
+from cellsteer.engines.cpu.trial_kernels import BATCH, scatter, solve
+from cellsteer.engines.job import Job
+from cellsteer.engines.trials import Tally, Trials, are_right
+from cellsteer.jit.threads import Counters, share_calls
 
-BATCH = WORD_BYTES  # Rings that run together.
-
-_REACH = 6  # Of two steps.
-_PAIRS_BETWEEN_LOOKS = 4  # For rings that have settled.
-_IDENTITY = np.where(np.arange(TABLE_ENTRIES) & 0b000_1_000, LIVE, DEAD).astype(np.uint8)
+_SECONDS_AN_UPDATE = 5e-12
+_TILES_A_THREAD = 4  # Rules settle at different times, so threads need tiles to spare.
+_UPDATES_A_TILE = (2**29, 2**31)  # Enough to hide Python, and few enough to show progress.
+_CELLS_A_TILE = 2**20
+_RULES_A_TILE = 2**12
 
 
-def scatter(origins: Keys, ones: NDArray[np.int64], size: int) -> Cells:
-    """Return rings with exactly `ones` live cells, placed at random by the streams at `origins`."""
-    rings = np.empty((size, len(ones)), np.uint8)
-    _scatter(origins, ones, rings)
-    return rings
+def tally(
+    trials: Trials, tables: Cells, origins: Keys, samples: int, by_ones: bool, job: Job
+) -> Tally:
+    size, counts, lock = trials.size, Tally.zeros(trials, tables, by_ones), Lock()
+    whole, updates = (*tables.shape[:2], -(-samples // BATCH)), BATCH * size * (trials.steps + 1)
+    tile = _tile(whole, updates, BATCH * size, job.threads)
+    grid = [-(-extent // step) for extent, step in zip(whole, tile, strict=True)]
+
+    def try_tile(number: int, counters: Counters) -> None:
+        corner = np.unravel_index(number, grid)
+        groups, rules, batches = (
+            slice(int(at) * n, (int(at) + 1) * n) for at, n in zip(corner, tile, strict=True)
+        )
+        numbers = np.arange(*np.minimum([batches.start, batches.stop], whole[2]) * BATCH)
+        streams, wanted = draw(origins[groups, None], numbers), numbers < samples
+        # Empty rings fill the last batch, and settle at once.
+        streams, ones = _hardest_first(streams, _ones(trials, streams) * wanted, size)
+        rings = scatter(streams.ravel(), ones.ravel(), size)
+        endings = trials.endings(rings)
+        solved = solve(tables[groups, rules], rings, endings, trials.steps, counters)
+        solved &= np.packbits(wanted, bitorder="little").view(np.uint64)
+        with lock:
+            if not by_ones:
+                counts.solved[groups, rules, 0] += np.bitwise_count(solved).sum(-1, np.int64)
+                return
+            (bins,) = ones[:, wanted]
+            marks = np.unpackbits(solved[0].view(np.uint8), -1, len(bins), "little")
+            for row, mark in zip(counts.solved[0, rules], marks, strict=True):
+                row += np.bincount(bins, mark, size + 1).astype(np.int64)
+            if rules.start == 0:
+                counts.tried[:] += np.bincount(bins, minlength=size + 1)
+                right = are_right(trials.constant_answers, endings)[:, : len(bins)]
+                counts.constants[:] += [np.count_nonzero(row) for row in right]
+
+    tiles, seconds = math.prod(grid), math.prod(whole) * updates * _SECONDS_AN_UPDATE
+    share_calls(try_tile, tiles, seconds=seconds, threads=job.threads, watch=job.watcher(0, tiles))
+    return counts
 
 
-def solve(
-    tables: Cells, rings: Cells, endings: Cells, steps: int, board: Board
-) -> NDArray[np.uint64]:
-    """Return a bit for each rule and ring, set if the ring's last two states match an ending.
+def _ones(trials: Trials, streams: Keys) -> Integers:
+    """Draw the number of ones for the rings with these streams, from an even position on."""
+    draws = draw(streams, np.zeros(1, int)) >> np.uint64(64 - FRACTION_BITS)
+    ones = np.empty(streams.shape, np.int64)
+    for parity, limits in enumerate(trials.limits):
+        ones[..., parity::2] = limits.searchsorted(draws[..., parity::2], "right")
+    return ones
 
-    Each group of rules meets rings of its own: `tables` is (groups, rules, 128), the rings are
-    those of each group in turn, in whole batches, and the result is (groups, rules, batches).
-    `endings` is (endings, 2, size or 1, rings): a state at `steps`, and the state after it.
+
+def _hardest_first(streams: Keys, ones: Integers, size: int) -> tuple[Keys, Integers]:
+    """A batch runs until its last ring settles, so keep the slow, even votes together."""
+    margins = np.abs(2 * ones - size).astype(np.min_scalar_type(size))
+    order = np.argsort(margins, axis=1, kind="stable")
+    return np.take_along_axis(streams, order, 1), np.take_along_axis(ones, order, 1)
+
+
+def _tile(whole: tuple[int, ...], updates: int, cells: int, threads: int) -> tuple[int, int, int]:
+    """Return the groups, rules and batches of a tile, given the updates and cells of one batch.
+
+    Rules come first, since they share the cost of making rings.
     """
-    groups, rules, _ = tables.shape
-    solved = np.empty((groups, rules, rings.shape[1] // groups // BATCH), np.uint64)
-    scratch = np.empty(LANES * (2 * (len(rings) + _REACH) + 1), np.uint64)
-    coded = np.ascontiguousarray(tables * np.uint8(LIVE - DEAD) + np.uint8(DEAD))
-    _solve(coded, rings, endings, steps, solved, scratch, board)
-    return solved
-
-
-@kernel
-def _scatter(origins: Keys, ones: NDArray[np.int64], rings: Cells) -> None:
-    """Selection sampling: a cell lives with probability (ones left) / (cells left)."""
-    size, count = rings.shape
-    for first in range(0, count, LANES):
-        origin, owed = load(pointer_to(origins), first), -load(pointer_to(ones), first)
-        for x in range(size):
-            alive = below(draw(origin, x + 1), size - x) + owed >> 63
-            write_low_bytes(rings.ctypes.data + x * count + first, alive)
-            owed = owed + alive
-
-
-@kernel
-def _solve(
-    tables: Cells,
-    rings: Cells,
-    endings: Cells,
-    steps: int,
-    solved: NDArray[np.uint64],
-    scratch: NDArray[np.uint64],
-    board: Board,
-) -> None:
-    (groups, rules, batches), size = solved.shape, len(rings)
-    cells = shifted(aligned(scratch), _REACH * LANES)
-    last, identity = shifted(cells, (size + _REACH) * LANES), pointer_to(_IDENTITY)
-    for group in range(groups):
-        for batch in range(batches):
-            item = (group * batches + batch) * LANES
-            for rule in range(rules):
-                for x in range(size):
-                    store(cells, x * LANES, as_cells(load(pointer_to(rings[x]), item)))
-                table = pointer_to(tables[group, rule])
-                if steps % 2:
-                    _two_steps(table, identity, cells, size)
-                for pair in range(1, steps // 2 + 1):
-                    if stopped(pointer_to(board)):
-                        return
-                    if pair % _PAIRS_BETWEEN_LOOKS:
-                        _two_steps(table, table, cells, size)  # LLVM drops the comparison.
-                    elif not any_set(_two_steps(table, table, cells, size)):
-                        break  # No later pair of steps would change anything either.
-                copy(last, cells, size * LANES)
-                _two_steps(table, identity, cells, size)
-                solved[group, rule, batch] = _matches(last, cells, size, endings, item)
-
-
-@inline
-def _two_steps(first_table: Pointer, second_table: Pointer, cells: Pointer, size: int) -> Word:
-    """Apply two tables in turn, in place, and return the bits that changed anywhere.
-
-    A code slides leftward along the ring, and what it looks up slides into a second code. So the
-    state between the two steps never touches memory.
-    """
-    first = load(first_table, 0), load(first_table, LANES)
-    second = load(second_table, 0), load(second_table, LANES)
-    for out in range(_REACH):  # Outward, since a tiny ring is its own neighbour many times.
-        store(cells, (-1 - out) * LANES, load(cells, (size - 1 - out) * LANES))
-        store(cells, (size + out) * LANES, load(cells, out * LANES))
-    early = late = ~fill(0)
-    for x in range(size + _REACH - 1, size - _REACH - 1, -1):
-        early = shift_in(early, load(cells, x * LANES))
-        late = shift_in(late, look_up(first[0], first[1], early))
-    changes = fill(0)
-    for item in range((size - 1) * LANES, -1, -LANES):
-        early = shift_in(early, load(cells, item - _REACH * LANES))
-        late = shift_in(late, look_up(first[0], first[1], early))
-        new = look_up(second[0], second[1], late)
-        changes = changes | new ^ load(cells, item)
-        store(cells, item, new)
-    return changes
-
-
-@inline
-def _matches(last: Pointer, after: Pointer, size: int, endings: Cells, item: int) -> np.uint64:
-    matched = np.uint64(0)
-    for ending in range(len(endings)):
-        wrong = fill(0)
-        for x in range(size):
-            row = min(x, endings.shape[2] - 1)
-            wrong = wrong | load(last, x * LANES) ^ as_cells(
-                load(pointer_to(endings[ending, 0, row]), item)
-            )
-            wrong = wrong | load(after, x * LANES) ^ as_cells(
-                load(pointer_to(endings[ending, 1, row]), item)
-            )
-        matched |= zero_bytes(wrong)
-    return matched
+    groups, rules, batches = whole
+    fewest, most = _UPDATES_A_TILE
+    fair = math.prod(whole) * updates // (threads * _TILES_A_THREAD) if threads > 1 else most
+    room, batch_room = (
+        max(1, min(max(fair, fewest), most) // updates),
+        max(1, _CELLS_A_TILE // cells),
+    )
+    tile_rules = min(rules, room, _RULES_A_TILE)
+    tile_batches = min(batches, room // tile_rules, batch_room)
+    tile_groups = min(groups, room // (tile_rules * tile_batches), batch_room // tile_batches)
+    return tile_groups, tile_rules, tile_batches

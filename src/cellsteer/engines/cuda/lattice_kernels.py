@@ -5,6 +5,7 @@ from typing import Any
 from cupyx import jit
 from numpy import int64, uint8, uint32, uint64
 
+from cellsteer.base.streams import START, stream
 from cellsteer.engines.cuda.strips import (
     HALO,
     HEIGHT,
@@ -24,7 +25,6 @@ from cellsteer.engines.cuda.strips import (
 )
 from cellsteer.engines.cuda.variants import variant
 from cellsteer.engines.logic import coins, row_key
-from cellsteer.streams import START, stream
 
 MARCH_ROWS = 64
 COUNTED_ITEMS = 32

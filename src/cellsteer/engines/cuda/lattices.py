@@ -1,4 +1,4 @@
-"""Replicas on the card, under one rule: what `run`, `learn` and `steer` have in common."""
+"""Replicas on the GPU, under one rule: what `run`, `learn` and `steer` have in common."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -6,30 +6,32 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import is_on_card
-from cellsteer.circuits import (
-    Leaves,
+from cellsteer.base.checks import is_on_gpu
+from cellsteer.base.errors import InputError
+from cellsteer.base.streams import Keys, thresholds
+from cellsteer.circuits.families import (
+    Family,
+    Terms,
     digit_tables,
-    family_of,
-    general_design,
-    own_design,
+    family_circuit,
+    has_circuit,
+    own_circuit,
     rule_data,
 )
 from cellsteer.engines.cuda import lattice_kernels as kernels
-from cellsteer.engines.cuda.card import CardArray, card
+from cellsteer.engines.cuda.gpu import GpuArray, connect
 from cellsteer.engines.cuda.strips import HALO, STRIP
 from cellsteer.engines.cuda.variants import Variant, kernel
+from cellsteer.engines.job import not_on_gpu
 from cellsteer.engines.record import Record
-from cellsteer.errors import InputError
 from cellsteer.rules import Rule
-from cellsteer.streams import Keys, thresholds
 
 _UPDATES_WORTH_A_CIRCUIT = 10**11
 
 
 def batches(replicas: int, bytes_a_replica: int) -> Iterator[slice]:
-    """Split replicas so that each batch fits the card."""
-    room = card().room()
+    """Split replicas so that each batch fits the GPU."""
+    room = connect().room()
     if bytes_a_replica > room:
         raise InputError(
             f"one replica needs {bytes_a_replica / 2**30:,.1f} GiB on the GPU, which can spare "
@@ -49,62 +51,57 @@ def footprint(shape: tuple[int, ...], record: Record) -> int:
 class Lattices:
     def __init__(self, rule: Rule, cells: Any, keys: Keys, periodic: bool, updates: int) -> None:
         """Pack (replicas, *shape) `cells`. `updates` is the size of the whole job."""
-        if rule.update == "serial":
-            raise InputError(
-                f"the GPU engine does not cover the serial update of {rule}; use device='cpu'"
-            )
-        self.card, self.replicas = card(), len(cells)
+        if rule.update == "serial" or not has_circuit(rule):
+            raise not_on_gpu(f"the {rule.update} update of {rule}")
+        self.gpu, self.replicas = connect(), len(cells)
         self.height, self.width = (1, *cells.shape[1:])[-2:]
         self.strips = -(-self.width // STRIP)
         self.items = self.height * self.strips
         self.starts = -(-np.arange(self.strips + 1) * self.width // self.strips)
         copies = -(-HALO // self.width)
         repeat = sum(1 << copy * self.width for copy in range(copies))
-        self.shape = self.card.flat(
+        self.shape = self.gpu.flat(
             np.r_[self.height, self.strips, repeat, copies, self.starts].astype(np.int64)
         )
-        self.variant, data = _law(rule, periodic, updates >= _UPDATES_WORTH_A_CIRCUIT)
-        self.rule, self.turn = self.card.flat(data), np.uint64(thresholds(rule.update_probability))
-        self.keys = self.card.flat(keys) if len(keys) else self.card.zeros(self.replicas, np.uint64)
-        self.packed = self.card.empty(self.replicas * self.items, np.uint64)
-        self.card.launch(
-            kernel(kernels.pack), self.packed.size, self.packed, self.card.flat(cells), self.shape
+        self.variant, data = _variant(rule, periodic, updates >= _UPDATES_WORTH_A_CIRCUIT)
+        self.rule, self.turn = self.gpu.flat(data), np.uint64(thresholds(rule.update_probability))
+        self.keys = self.gpu.flat(keys) if len(keys) else self.gpu.zeros(self.replicas, np.uint64)
+        self.packed = self.gpu.empty(self.replicas * self.items, np.uint64)
+        self.gpu.launch(
+            kernel(kernels.pack), self.packed.size, self.packed, self.gpu.flat(cells), self.shape
         )
 
     def unpack(self, target: Any) -> None:
-        """Write the cells into a contiguous array, on the card or not."""
+        """Write the cells into a contiguous array, on the GPU or not."""
         cells = (
-            self.card.flat(target) if is_on_card(target) else self.card.empty(target.size, np.uint8)
+            self.gpu.flat(target) if is_on_gpu(target) else self.gpu.empty(target.size, np.uint8)
         )
-        self.card.launch(kernel(kernels.unpack), cells.size, cells, self.packed, self.shape)
-        if not is_on_card(target):
+        self.gpu.launch(kernel(kernels.unpack), cells.size, cells, self.packed, self.shape)
+        if not is_on_gpu(target):
             target[...] = cells.get().reshape(target.shape)
 
-    def count(self, populations: CardArray, time: int) -> None:
+    def count(self, populations: GpuArray, time: int) -> None:
         threads = self.replicas * -(-self.items // kernels.COUNTED_ITEMS)
         times, items = np.int64(populations.size // self.replicas), np.int64(self.items)
-        self.card.launch(
+        self.gpu.launch(
             kernel(kernels.count), threads, populations, times, np.int64(time), self.packed, items
         )
 
     def film(self, record: Record, batch: slice, step: int) -> None:
         if record.frames.size and step % record.every == 0:
-            self.unpack(
-                record.frames[
-                    step // record.every, batch.start * self.height : batch.stop * self.height
-                ]
-            )
+            size = self.height * self.width
+            self.unpack(record.frames[step // record.every, batch.start * size : batch.stop * size])
 
 
 @lru_cache(maxsize=256)
-def _law(rule: Rule, periodic: bool, own: bool) -> tuple[Variant, Any]:
-    family = family_of(rule)
+def _variant(rule: Rule, periodic: bool, own: bool) -> tuple[Variant, Any]:
+    family = Family.of(rule)
     tables = digit_tables(rule) if rule.probabilistic else rule.table[None]
-    data = rule_data(family, tables, Leaves.ENTRIES).view(np.uint64)
-    design = (
-        own_design(rule)
+    data = rule_data(family, tables, Terms.ENTRIES).view(np.uint64)
+    circuit = (
+        own_circuit(rule)
         if own and not rule.probabilistic
-        else general_design(family, Leaves.ENTRIES)
+        else family_circuit(family, Terms.ENTRIES)
     )
     mixed = rule.update == "mixed" and not rule.probabilistic
-    return Variant(rule.dimensions == 1, periodic, mixed, *data.shape).running(design), data
+    return Variant(rule.dimensions == 1, periodic, mixed, *data.shape).running(circuit), data

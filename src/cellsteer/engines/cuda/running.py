@@ -1,29 +1,41 @@
-"""Run a rule on the card."""
+"""Run a rule on the GPU."""
 
 from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import is_on_card
+from cellsteer.base.checks import is_on_gpu
+from cellsteer.base.streams import Keys
+from cellsteer.engines.agents import Agents
 from cellsteer.engines.cuda import lattice_kernels as kernels
-from cellsteer.engines.cuda.card import card
+from cellsteer.engines.cuda.agents import run_with_agents
+from cellsteer.engines.cuda.gpu import connect
 from cellsteer.engines.cuda.lattices import Lattices, batches, footprint
 from cellsteer.engines.cuda.strips import HALO
 from cellsteer.engines.cuda.variants import kernel
 from cellsteer.engines.job import Job
 from cellsteer.engines.record import Record
 from cellsteer.rules import Rule
-from cellsteer.streams import Keys
 
 _UPDATES_BETWEEN_WAITS = 2**37  # Launches queue up, and Ctrl-C cannot reach the queue.
 _LAUNCHES_BETWEEN_WAITS = 1024
 
 
-def run(rule: Rule, cells: Any, steps: int, keys: Keys, record: Record, job: Job) -> Any:
-    """Do as the processor's `run` does. Cells that are on the card stay there."""
+def run(
+    rule: Rule,
+    cells: Any,
+    steps: int,
+    keys: Keys,
+    record: Record,
+    job: Job,
+    agents: Agents | None = None,
+) -> Any:
+    """Cells that are on the GPU stay there."""
+    if agents:
+        return run_with_agents(rule, cells, steps, record, job, agents)
     final = (
-        card().claim(cells.shape, "the result")
-        if is_on_card(cells)
+        connect().claim(cells.shape, "the result")
+        if is_on_gpu(cells)
         else np.empty(cells.shape, np.uint8)
     )
     for batch in batches(len(cells), footprint(cells.shape[1:], record)):
@@ -36,7 +48,7 @@ def run(rule: Rule, cells: Any, steps: int, keys: Keys, record: Record, job: Job
 
 
 def _advance(lattices: Lattices, steps: int, record: Record, batch: slice, job: Job) -> None:
-    gpu, variant, watch = lattices.card, lattices.variant, job.watcher(0, steps)
+    gpu, variant, watch = lattices.gpu, lattices.variant, job.watcher(0, steps)
     populations = gpu.zeros(record.populations[batch].size, np.uint64)
     spare = gpu.empty(lattices.packed.size, np.uint64)
     recording = populations.size or record.frames.size

@@ -1,20 +1,20 @@
-"""Random starts, made on the card."""
+"""Random starts, made on the GPU."""
 
 import math
 
 import numpy as np
 
-from cellsteer.checks import Cells
+from cellsteer.base.checks import Cells
+from cellsteer.base.streams import Keys, Thresholds
 from cellsteer.engines.cuda import lattice_kernels as kernels
-from cellsteer.engines.cuda.card import card
+from cellsteer.engines.cuda.gpu import connect
 from cellsteer.engines.cuda.lattices import batches
 from cellsteer.engines.cuda.variants import kernel
-from cellsteer.streams import Keys, Thresholds
 
 
 def random_cells(shape: tuple[int, ...], densities: Thresholds, keys: Keys, threads: int) -> Cells:
     """Do as the processor's `random_cells` does."""
-    gpu, cells = card(), np.empty((len(keys), *shape), np.uint8)
+    gpu, cells = connect(), np.empty((len(keys), *shape), np.uint8)
     height, width = (1, *shape)[-2:]
     for batch in batches(len(keys), math.prod(shape) + 16):
         tossed = gpu.empty(cells[batch].size, np.uint8)

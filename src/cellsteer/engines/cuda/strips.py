@@ -1,4 +1,4 @@
-"""Packed cells on the card, and one step of them.
+"""Packed cells on the GPU, and one step of them.
 
 A row is cut into strips of nearly equal size, at most 48 cells, each in an integer of its own. A
 strip's window is its cells with eight more on each side. So a thread can step a strip, even eight
@@ -12,9 +12,9 @@ from typing import Any
 from cupyx import jit
 from numpy import int64, uint32, uint64
 
+from cellsteer.base.streams import OUTCOME, TURN, stream
 from cellsteer.engines.cuda.variants import variant
 from cellsteer.engines.logic import coins, heads, row_key
-from cellsteer.streams import OUTCOME, TURN, stream
 
 HALO = 8
 STRIP = 64 - 2 * HALO
@@ -98,10 +98,8 @@ def stepped(data: Any, above: Any, here: Any, under: Any) -> Any:
             data, here << 3, here << 2, here << 1, here, here >> 1, here >> 2, here >> 3
         )
     else:
-        a0, a1, a2 = variant.perceive(data, above << 1, above, above >> 1)
-        b0, b1, b2 = variant.perceive(data, here << 1, here, here >> 1)
-        c0, c1, c2 = variant.perceive(data, under << 1, under, under >> 1)
-        word = variant.decide(data, a0, a1, a2, b0, b1, b2, c0, c1, c2)
+        nw, ne, sw, se = above << 1, above >> 1, under << 1, under >> 1
+        word = variant.decide(data, nw, above, ne, here << 1, here, here >> 1, sw, under, se)
     return word
 
 

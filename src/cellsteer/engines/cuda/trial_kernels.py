@@ -8,10 +8,10 @@ from typing import Any
 from cupyx import jit
 from numpy import int32, int64, uint32, uint64
 
+from cellsteer.base.streams import FRACTION_BITS, draw
 from cellsteer.engines.cuda.strips import thread_number
 from cellsteer.engines.cuda.variants import variant
 from cellsteer.engines.logic import below
-from cellsteer.streams import FRACTION_BITS, draw
 
 
 def make_rings(

@@ -4,8 +4,6 @@ Kernels read the global `variant`. Here they are rebuilt around a real one, whos
 treats as constants, so a kernel holds only the branches and the circuit that it needs.
 """
 
-import hashlib
-import linecache
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
@@ -14,8 +12,8 @@ from typing import Any, NamedTuple
 
 from cupyx import jit
 
-from cellsteer.circuits import Design, python_source
 from cellsteer.circuits.gates import Circuit
+from cellsteer.circuits.source import python_function
 
 
 class Variant(NamedTuple):
@@ -28,11 +26,11 @@ class Variant(NamedTuple):
     """Of the data, for each of them."""
     shared_items: int = 0
     """Of a lattice and its next state, if they fit in a block's shared memory."""
-    perceive: Any = None
+    learning: bool = False
     decide: Any = None
 
-    def running(self, design: Design) -> "Variant":
-        return self._replace(perceive=_compiled(design.perceive), decide=_compiled(design.decide))
+    def running(self, circuit: Circuit) -> "Variant":
+        return self._replace(decide=_compiled(circuit))
 
 
 variant = Variant()
@@ -59,13 +57,8 @@ def _ported(function: Any, chosen: Variant, device: bool) -> Any:
 
 @lru_cache(maxsize=256)
 def _compiled(circuit: Circuit) -> Any:
-    source = python_source("gates", circuit)
-    # `cupyx.jit` reads a function's source through `inspect`, which looks in this cache first.
-    name = f"<cellsteer circuit {hashlib.sha256(source.encode()).hexdigest()}>"
-    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-    namespace: dict[str, Any] = {gate.__name__: gate for gate in (select, majority, entry, product)}
-    exec(compile(source, name, "exec"), namespace)
-    return _ported(namespace["gates"], variant, True)
+    gates = {gate.__name__: gate for gate in (select, majority, product)}
+    return _ported(python_function("gates", circuit, gates), variant, True)
 
 
 def select(condition: Any, if_set: Any, if_clear: Any) -> Any:
@@ -75,10 +68,6 @@ def select(condition: Any, if_set: Any, if_clear: Any) -> Any:
 def majority(a: Any, b: Any, c: Any) -> Any:
     """Sharing nothing with the sum beside it, this becomes one three-input instruction."""
     return a & b | c & (a | b)
-
-
-def entry(data: Any, slot: int) -> Any:
-    return data[slot]
 
 
 def product(word: Any, data: Any, slot: int) -> Any:

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import whole_number
-from cellsteer.clashes import require_apart
-from cellsteer.documents import Format, plain_origin
+from cellsteer.base.checks import whole_number
+from cellsteer.base.clashes import require_apart
+from cellsteer.base.documents import Format, plain_origin
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, as_path
 from cellsteer.engines.job import Device, Job, Progress, within
-from cellsteer.errors import InputError
 from cellsteer.evolution.images import layers
 from cellsteer.evolution.images.picture_files import write_pixels
 from cellsteer.evolution.images.pictures import WHITE, ImageLike, Picture
 from cellsteer.evolution.images.symmetry import SYMMETRIC
-from cellsteer.files import PathLike, as_path
 from cellsteer.rules import Rule, RuleLike, as_rule
 
 MAX_FILTER_STEPS = 64

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from cellsteer.checks import Cells, Floats, Integers, Mask
+from cellsteer.base.checks import Cells, Floats, Integers, Mask
 from cellsteer.evolution.images.layers import mirrored
 from cellsteer.evolution.images.measures import DISTANCES, kappa, kappas_by_threshold
 from cellsteer.evolution.images.pictures import WHITE, Example, Shades
@@ -18,7 +18,7 @@ from cellsteer.evolution.images.symmetry import BITS, GENES, SYMMETRIC, UNCHANGI
 from cellsteer.evolution.islands import Trials
 from cellsteer.rules import Rule
 from cellsteer.rules.tables import PLANE_SIZE
-from cellsteer.simulation import stepped
+from cellsteer.simulation.runs import stepped
 
 MOST_TILES = 1024
 

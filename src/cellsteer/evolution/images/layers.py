@@ -7,7 +7,7 @@ import numpy as np
 from cellsteer.engines.job import Job
 from cellsteer.evolution.images.pictures import WHITE, Shades
 from cellsteer.rules import Rule
-from cellsteer.simulation import stepped
+from cellsteer.simulation.runs import stepped
 
 _CELLS_A_BATCH = 1 << 24
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Floats, Integers
+from cellsteer.base.checks import Floats, Integers
 from cellsteer.evolution.images.pictures import WHITE, Example, ImageLike, Picture
 
 _SHADES = np.arange(WHITE + 1)

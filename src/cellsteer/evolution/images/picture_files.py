@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.errors import InputError
-from cellsteer.files import PathLike, read_bytes, replacing
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike, read_bytes, replacing
 
 if TYPE_CHECKING:
     from PIL import Image

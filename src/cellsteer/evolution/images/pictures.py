@@ -7,8 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import numeric, real_number, real_numbers
-from cellsteer.errors import InputError
+from cellsteer.base.checks import numeric, real_number, real_numbers
+from cellsteer.base.errors import InputError
+from cellsteer.base.files import PathLike
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.evolution.images.picture_files import WHITE as WHITE
 from cellsteer.evolution.images.picture_files import (
     describe_size,
@@ -16,8 +18,6 @@ from cellsteer.evolution.images.picture_files import (
     read_pixels,
     require_few_pixels,
 )
-from cellsteer.files import PathLike
-from cellsteer.streams import RngLike, resolve_seed
 
 Shades: TypeAlias = NDArray[np.uint8]
 ImageLike: TypeAlias = ArrayLike | PathLike

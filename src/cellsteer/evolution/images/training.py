@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import Cells, whole_number
-from cellsteer.engines.job import Device, Job, Progress
-from cellsteer.errors import InputError
+from cellsteer.base.checks import Cells, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_GENERATIONS
+from cellsteer.base.streams import RngLike, resolve_seed
+from cellsteer.engines.job import Device, Job, Progress, not_on_gpu
 from cellsteer.evolution.images.filters import MAX_FILTER_STEPS, ImageFilter
 from cellsteer.evolution.images.fitness import Census, Mosaic, Sums, Votes, rule_of
 from cellsteer.evolution.images.layers import filtered
@@ -16,8 +18,6 @@ from cellsteer.evolution.images.measures import Confusion, comparison
 from cellsteer.evolution.images.pictures import WHITE, Example, ImageLike, Picture, is_pillow_image
 from cellsteer.evolution.images.symmetry import GENES, UNCHANGING
 from cellsteer.evolution.islands import Fitness, Islands, Stage
-from cellsteer.limits import MAX_GENERATIONS
-from cellsteer.streams import RngLike, resolve_seed
 
 GENERATIONS = 100
 
@@ -49,7 +49,8 @@ def evolve_filter(
     best constant picture (`baseline`), and the `agreement`: 1 if exact, and 0 for any constant.
     """
     job = Job.checked("periodic", threads, device, progress)
-    job.require_cpu("the search for image filters")
+    if job.device != "cpu":
+        raise not_on_gpu("the search for image filters")
     tries = _STEPS_TO_TRY if steps is None else (whole_number("steps", steps, 1, MAX_FILTER_STEPS),)
     generations = whole_number("generations", generations, 1, MAX_GENERATIONS)
     seed = resolve_seed(rng)

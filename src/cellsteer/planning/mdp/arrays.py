@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from cellsteer.checks import Floats, Mask, first_wrong, numeric
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_VALUE, require_memory
+from cellsteer.base.checks import Floats, Mask, first_wrong, numeric
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_VALUE, require_memory
 from cellsteer.planning.accuracy import ROUNDING
 from cellsteer.planning.mdp.process import Matrix, Process, expected, name_pair, scaled_rows
 

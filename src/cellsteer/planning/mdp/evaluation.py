@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from cellsteer.checks import Floats
-from cellsteer.limits import memory_limit
+from cellsteer.base.checks import Floats
+from cellsteer.base.limits import memory_limit
 from cellsteer.planning.accuracy import ROUNDING, magnitude
 from cellsteer.planning.mdp.process import Matrix, expected
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from cellsteer.checks import Floats, Mask
+from cellsteer.base.checks import Floats, Mask
 from cellsteer.planning.mdp.process import Indices, Matrix, Process
 
 _PLAIN_PASSES = 4  # A pass peels one layer of states, which is quick unless there are many layers.

@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
+from cellsteer.base.errors import InputError
 from cellsteer.engines.job import Progress
-from cellsteer.errors import InputError
 from cellsteer.planning.accuracy import EPSILON, ROUNDING, attainable, magnitude
 from cellsteer.planning.mdp.evaluation import Evaluator, sum_paths, take_steps
 from cellsteer.planning.mdp.process import Indices, Process

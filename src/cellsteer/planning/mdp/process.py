@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from cellsteer.checks import Floats, Mask
+from cellsteer.base.checks import Floats, Mask
 from cellsteer.planning.accuracy import ROUNDING, magnitude
 
 Indices: TypeAlias = NDArray[np.intp]

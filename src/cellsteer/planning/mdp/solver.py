@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.checks import Floats, one_of, real_number
+from cellsteer.base.checks import Floats, one_of, real_number
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Job, Progress
 from cellsteer.planning.accuracy import checked_cap, is_converged

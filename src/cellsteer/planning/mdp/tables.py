@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from cellsteer.checks import flag, real_number, whole_number
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_VALUE, require_memory
+from cellsteer.base.checks import flag, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_VALUE, require_memory
 from cellsteer.planning.mdp import arrays
 from cellsteer.planning.mdp.process import Process
 

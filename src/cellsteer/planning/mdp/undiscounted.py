@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from cellsteer.checks import Floats, Mask
-from cellsteer.errors import InputError
+from cellsteer.base.checks import Floats, Mask
+from cellsteer.base.errors import InputError
 from cellsteer.planning.accuracy import ROUNDING, magnitude
 from cellsteer.planning.mdp import iteration
 from cellsteer.planning.mdp.graph import Graph

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.checks import Floats, Integers, Mask, whole_number
+from cellsteer.base.checks import Floats, Integers, Mask, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.estimates import student
+from cellsteer.base.limits import MAX_REPLICAS, MAX_STEPS, require_memory
+from cellsteer.base.streams import RngLike, replica_keys, resolve_seed
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Progress
-from cellsteer.errors import InputError
-from cellsteer.estimates import student
-from cellsteer.limits import MAX_REPLICAS, MAX_STEPS, require_memory
 from cellsteer.planning.rovers.mission import MAX_MOVES, Mission
 from cellsteer.planning.rovers.protocol import Rover
 from cellsteer.planning.terrain import Terrain
-from cellsteer.streams import RngLike, replica_keys, resolve_seed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

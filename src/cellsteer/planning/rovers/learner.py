@@ -5,15 +5,15 @@ from random import Random
 
 import numpy as np
 
-from cellsteer.checks import Floats, real_number, whole_number
-from cellsteer.engines.patches import GROUND, PIT, ROCK
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_STEPS
+from cellsteer.base.checks import Floats, real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_STEPS
+from cellsteer.base.patches import GROUND, PIT, ROCK
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.planning.plans import plan
 from cellsteer.planning.rovers.protocol import Percept, whole_map
 from cellsteer.planning.rovers.surface import Surface
 from cellsteer.planning.terrain import Position, Terrain
-from cellsteer.streams import RngLike, resolve_seed
 
 # With slip, the nth try of a move counts for n ** -0.8; any power in (0.5, 1] converges.
 _SETTLING = 0.8

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
-from cellsteer.checks import Integers
+from cellsteer.base.checks import Integers
 from cellsteer.displays import Displayed
 from cellsteer.planning.terrain import Terrain
 

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import whole_number
-from cellsteer.engines.patches import GROUND, PIT
-from cellsteer.errors import InputError
-from cellsteer.limits import MAX_STEPS
+from cellsteer.base.checks import whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_STEPS
+from cellsteer.base.patches import GROUND, PIT
+from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.planning.rovers.log import Ending, MissionLog
 from cellsteer.planning.rovers.protocol import Percept, Rover
 from cellsteer.planning.rovers.routes import distances
 from cellsteer.planning.rovers.surface import Surface
 from cellsteer.planning.terrain import Position, Terrain
-from cellsteer.streams import RngLike, resolve_seed
 
 MAX_MOVES = 10_000
 

@@ -5,8 +5,8 @@ Each keeps one route until it learns something new. That happens only so often, 
 
 import numpy as np
 
-from cellsteer.checks import Cells, Floats, whole_number
-from cellsteer.engines.patches import ROCK, WALL
+from cellsteer.base.checks import Cells, Floats, whole_number
+from cellsteer.base.patches import ROCK, WALL
 from cellsteer.planning.rovers.protocol import Percept, whole_map
 from cellsteer.planning.rovers.routes import WITHOUT_ROCKS, Route, distances
 

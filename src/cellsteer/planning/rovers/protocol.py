@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any, Protocol
 
-from cellsteer.checks import whole_number
-from cellsteer.errors import InputError
+from cellsteer.base.checks import whole_number
+from cellsteer.base.errors import InputError
 from cellsteer.planning.terrain import WAYS, Position, Terrain
 
 _KIND_NAMES = ("ground", "wall", "rock", "pit")

@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from cellsteer.checks import Cells, Floats, Mask
-from cellsteer.engines.patches import GROUND, PIT, ROCK, WALL, with_rim
+from cellsteer.base.checks import Cells, Floats, Mask
+from cellsteer.base.patches import GROUND, PIT, ROCK, WALL, with_rim
 from cellsteer.planning.plans import plan
 from cellsteer.planning.rovers.protocol import Percept
 from cellsteer.planning.terrain import WAYS, Position, Terrain

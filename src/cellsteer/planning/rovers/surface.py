@@ -2,8 +2,8 @@
 
 from random import Random
 
-from cellsteer.checks import flag, real_number
-from cellsteer.engines.patches import ROCK, WALL, with_rim
+from cellsteer.base.checks import flag, real_number
+from cellsteer.base.patches import ROCK, WALL, with_rim
 from cellsteer.planning.terrain import Position, Terrain, require_terrain
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.studies.chapter import Exhibit
 from cellsteer.studies.claims import Claim, Estimate, bounded_claim

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cellsteer.checks import Cells, Floats
-from cellsteer.simulation import random_cells, run
+from cellsteer.base.checks import Cells, Floats
+from cellsteer.simulation.runs import random_cells, run
 from cellsteer.studies.claims import Estimate
 from cellsteer.studies.intervals import fraction_of, mean_of
 from cellsteer.studies.lab import Lab

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from cellsteer import plots
-from cellsteer.checks import Cells, Floats
+from cellsteer.base.checks import Cells, Floats
 from cellsteer.rules import RuleLike
-from cellsteer.simulation import history
+from cellsteer.simulation.runs import history
 from cellsteer.studies.drawing import COLOURS, GREY, keep_sharp, name_panel
 from cellsteer.studies.evolution.scoring import SIZE
 from cellsteer.studies.lab import Lab

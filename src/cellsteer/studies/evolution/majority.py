@@ -3,7 +3,7 @@
 import pandas as pd
 
 from cellsteer import plots
-from cellsteer.simulation import random_cells, run
+from cellsteer.simulation.runs import random_cells, run
 from cellsteer.studies.chapter import Exhibit, Section
 from cellsteer.studies.claims import Claim, always_claim, bounded_claim
 from cellsteer.studies.drawing import WIDTH

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.legend import Legend
 
 from cellsteer import plots
-from cellsteer.particles import Domain, Particle, Particles, find_particles
+from cellsteer.analysis.particles import Domain, Particle, Particles, find_particles
 from cellsteer.studies.chapter import Exhibit, Section
 from cellsteer.studies.claims import Claim, list_claim
 from cellsteer.studies.drawing import WIDTH, keep_sharp, name_panel

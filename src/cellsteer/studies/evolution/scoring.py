@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.evolution import Found, evolve, score
 from cellsteer.rules import PUBLISHED_SIZES, RuleLike
 from cellsteer.studies.claims import Estimate

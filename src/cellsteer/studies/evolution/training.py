@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cellsteer import plots
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.evolution import Found
 from cellsteer.studies.chapter import Exhibit, Section
 from cellsteer.studies.claims import Estimate, bounded_claim

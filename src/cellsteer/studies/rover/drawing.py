@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.studies.drawing import keep_sharp, name_panel
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cellsteer import plots
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.planning.plans import plan
 from cellsteer.planning.rovers import QLearner
 from cellsteer.planning.terrain import Terrain

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from cellsteer import plots
-from cellsteer.checks import Floats
+from cellsteer.base.checks import Floats
 from cellsteer.planning.plans import plan
 from cellsteer.planning.terrain import WAYS, Terrain
 from cellsteer.studies.chapter import Exhibit, Section

@@ -1,0 +1,1 @@
+"""What a rule does, measured from its runs."""

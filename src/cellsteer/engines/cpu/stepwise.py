@@ -1,0 +1,48 @@
+"""Replicas that rest packed between steps, since packing costs more than a step."""
+
+import math
+
+import numpy as np
+
+from cellsteer.base.checks import Cells, Integers
+from cellsteer.base.streams import Keys
+from cellsteer.engines.agents import Agents
+from cellsteer.engines.cpu.parts import Span
+from cellsteer.engines.cpu.running import NO_CELLS, NOT_PACKED, Setup, read_only
+from cellsteer.engines.job import Job
+from cellsteer.engines.record import NO_RECORD
+from cellsteer.rules import Rule
+
+_NO_START = read_only(NO_CELLS)
+
+
+class PackedReplicas:
+    def __init__(self, rule: Rule, shape: tuple[int, ...], keys: Keys, job: Job) -> None:
+        self._rule, self._shape, self._keys, self._job = rule, shape, keys, job
+        self._setup.require_room(2 * math.prod(shape), 1, None, job.threads)
+        self._packed = self._setup.packed()
+
+    @property
+    def _setup(self) -> Setup:
+        return Setup.of(self._rule, self._shape, self._job.periodic, 1, True)
+
+    def load(self, cells: Cells, step: int, agents: Agents) -> Integers:
+        span = Span(step, step, read_only(cells), NO_CELLS, NOT_PACKED, self._packed)
+        return self._launch(span, agents)
+
+    def advance(self, step: int, steps: int, agents: Agents) -> Integers:
+        span = Span(step, step + steps, _NO_START, NO_CELLS, self._packed, self._packed)
+        return self._launch(span, agents)
+
+    def cells(self) -> Cells:
+        cells = np.empty(self._shape, np.uint8)
+        self._launch(Span(0, 0, _NO_START, cells.reshape(-1), self._packed, NOT_PACKED), None)
+        return cells
+
+    def _launch(self, span: Span, agents: Agents | None) -> Integers:
+        steps, populations = span.last - span.first, np.zeros(self._shape[0], np.int64)
+        setup = self._setup
+        update, seconds = setup.prepare(steps, agents, moves=not steps)
+        record = NO_RECORD._replace(tail=span.last, totals=populations)
+        setup.launch(update, agents, span, self._keys, record, self._job, seconds)
+        return populations

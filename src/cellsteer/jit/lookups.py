@@ -1,0 +1,98 @@
+"""A line seen as 64 bytes, and a table of 128 entries looked up in all of them at once.
+
+A byte is a cell: LIVE or DEAD. Those values let one averaging instruction shift a cell into a
+neighbourhood's code, which is the low seven bits of another byte.
+
+LLVM has no portable instruction for a lookup, so `look_up` has a spelling for each kind of
+processor. The last is plain enough for any.
+"""
+
+from llvmlite import ir
+from numba import types
+
+from cellsteer.jit.compiling import inline, instruction
+from cellsteer.jit.internals import Llvm, features
+from cellsteer.jit.pointers import BYTE
+from cellsteer.jit.words import LINE, LINE_BYTES, LOW_BITS, Line, call, shuffle
+
+DEAD, LIVE = 127, 255
+TABLE_ENTRIES = 128
+
+_BYTES = ir.VectorType(BYTE, LINE_BYTES)
+_ROW = 16  # The bytes that one shuffle chooses among.
+
+
+@inline
+def as_cells(zeros_and_ones: Line) -> Line:
+    return zeros_and_ones << 7 | LOW_BITS * DEAD
+
+
+@instruction(LINE, LINE, LINE)
+def shift_in(builder: Llvm, codes: Llvm, cells: Llvm) -> Llvm:
+    """Drop the lowest bit of each code, and make the cell its highest. Bit 7 must be set."""
+    left, right = builder.bitcast(codes, _BYTES), builder.bitcast(cells, _BYTES)
+    # The mean, rounded up, in the form that LLVM turns into one instruction.
+    mean = builder.sub(builder.or_(left, right), builder.lshr(builder.xor(left, right), _all(1)))
+    return builder.bitcast(mean, codes.type)
+
+
+@instruction(types.uint64, LINE)
+def zero_bytes(builder: Llvm, line: Llvm) -> Llvm:
+    """Return a bit for each byte, set if that byte is zero."""
+    zero = builder.icmp_unsigned("==", builder.bitcast(line, _BYTES), _BYTES(None))
+    return builder.bitcast(zero, ir.IntType(LINE_BYTES))
+
+
+@instruction(types.none, types.int64, LINE)
+def write_low_bytes(builder: Llvm, address: Llvm, line: Llvm) -> None:
+    """Write the lowest byte of each lane."""
+    narrow = ir.VectorType(BYTE, line.type.count)
+    builder.store(builder.trunc(line, narrow), builder.inttoptr(address, narrow.as_pointer()), 1)
+
+
+@instruction(LINE, LINE, LINE, LINE)
+def look_up(builder: Llvm, first_half: Llvm, second_half: Llvm, codes: Llvm) -> Llvm:
+    """Return the cell that each code selects from a table of cells, given as two lines."""
+    first, second, index = (builder.bitcast(w, _BYTES) for w in (first_half, second_half, codes))
+    if "+avx512vbmi" in features():
+        cells = call(builder, "llvm.x86.avx512.vpermi2var.qi.512", first, index, second)
+        return builder.bitcast(cells, codes.type)
+    # As bits, the table is one row of bytes: a code's high bits pick a byte, its low bits a bit.
+    table = shuffle(builder, first, second, range(TABLE_ENTRIES))
+    alive = builder.icmp_signed("<", table, table.type(None))
+    row = ir.VectorType(BYTE, _ROW)
+    high = builder.and_(builder.lshr(index, _all(3)), _all(15))
+    eights = _choose(builder, builder.bitcast(alive, row), high)
+    bit = _choose(builder, row([1 << at % 8 for at in range(_ROW)]), builder.and_(index, _all(15)))
+    found = builder.icmp_unsigned("==", builder.and_(eights, bit), bit)
+    return builder.bitcast(builder.select(found, _all(LIVE), _all(DEAD)), codes.type)
+
+
+def _choose(builder: Llvm, row: Llvm, index: Llvm) -> Llvm:
+    """Return `row[index]` in each of 64 bytes."""
+    for feature, name, width in (
+        ("+avx512bw", "llvm.x86.avx512.pshuf.b.512", 64),
+        ("+avx2", "llvm.x86.avx2.pshuf.b", 32),
+        ("+ssse3", "llvm.x86.ssse3.pshuf.b.128", 16),
+        ("+neon", "llvm.aarch64.neon.tbl1.v16i8", 16),
+    ):
+        if feature in features():
+            rows = shuffle(builder, row, row, [at % _ROW for at in range(width)])
+            spans = (range(at, at + width) for at in range(0, LINE_BYTES, width))
+            pieces = [call(builder, name, rows, shuffle(builder, index, index, s)) for s in spans]
+            while len(pieces) > 1:
+                both = range(2 * pieces[0].type.count)
+                pieces = [
+                    shuffle(builder, a, b, both)
+                    for a, b in zip(pieces[::2], pieces[1::2], strict=True)
+                ]
+            return pieces[0]
+    chosen = _BYTES(None)
+    for at in map(ir.IntType(32), range(LINE_BYTES)):
+        byte = builder.extract_element(row, builder.extract_element(index, at))
+        chosen = builder.insert_element(chosen, byte, at)
+    return chosen
+
+
+def _all(value: int) -> Llvm:
+    return _BYTES([value] * LINE_BYTES)

@@ -1,0 +1,219 @@
+"""Run a rule: random starts, final cells and whole histories."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Protocol, TypeAlias, TypeGuard, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cellsteer.base.checks import Cells, cells_anywhere, real_numbers, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_REPLICAS, MAX_SIDE, MAX_STEPS, require_cells
+from cellsteer.base.streams import RngLike, replica_keys, resolve_seed, thresholds
+from cellsteer.engines.backends import allocator, backend
+from cellsteer.engines.job import Boundary, Device, Job, Progress
+from cellsteer.engines.record import NO_RECORD, Record
+from cellsteer.rules import Rule, RuleLike, as_rule
+
+ShapeLike: TypeAlias = int | Sequence[int]
+
+_NO_KEYS = np.empty(0, np.uint64)
+
+
+class PatternLike(Protocol):
+    """What brings a rule, cells and a surface of its own, as `cellsteer.Pattern` does."""
+
+    def arguments(
+        self, steps: int, run: Callable[..., Cells], progress: Progress | None
+    ) -> tuple[Rule, Cells, Boundary, Progress | None]: ...
+
+
+def random_cells(
+    shape: ShapeLike,
+    density: ArrayLike = 0.5,
+    *,
+    replicas: int | None = None,
+    rng: RngLike = None,
+    threads: int | None = None,
+    device: Device = "cpu",
+) -> Cells:
+    """Return cells that are each alive with probability `density`.
+
+    `shape` is a ring's length or a lattice's (height, width). `replicas` adds a leading axis, and
+    so does a sequence of densities, one for each replica.
+    """
+    sides = checked_shape(shape)
+    densities = real_numbers("density", density, 0, 1)
+    if replicas is not None:
+        replicas = whole_number("replicas", replicas, 1, MAX_REPLICAS)
+    leading = densities.shape if replicas is None else (replicas,)
+    if densities.shape not in ((), leading) or densities.size == 0:
+        raise InputError(
+            f"density has shape {densities.shape}; give one number, or one for each replica"
+        )
+    count, job = math.prod(leading), Job.checked("periodic", threads, device, None)
+    require_cells(count, sides)
+    limits = np.full(count, thresholds(densities).ravel())
+    keys = replica_keys(resolve_seed(rng), count)
+    cells = backend(job.device).random_cells(sides, limits, keys, job.threads)
+    return cells.reshape(*leading, *sides)
+
+
+def run(
+    rule: RuleLike | PatternLike,
+    cells: ArrayLike | None = None,
+    steps: int | None = None,
+    *,
+    boundary: Boundary | None = None,
+    rng: RngLike = None,
+    threads: int | None = None,
+    device: Device = "cpu",
+    progress: Progress | None = None,
+) -> Cells:
+    """Return `cells` after `steps` steps of `rule`.
+
+    The last axis of `cells` is a ring, or the last two are a lattice, as the rule demands; axes
+    before those are replicas. Beyond a `"dead"` boundary every cell is 0 for ever. `progress`
+    is called now and then with the fraction done.
+
+    A pattern takes the place of the rule, the cells and the boundary: `run(pattern, steps=100)`.
+    """
+    rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
+    return run_recorded(rule, cells, steps, rng, job)[0]
+
+
+def history(
+    rule: RuleLike | PatternLike,
+    cells: ArrayLike | None = None,
+    steps: int | None = None,
+    *,
+    every: int = 1,
+    boundary: Boundary | None = None,
+    rng: RngLike = None,
+    threads: int | None = None,
+    device: Device = "cpu",
+    progress: Progress | None = None,
+) -> Cells:
+    """Return the cells at steps 0, `every`, 2 * `every`, ... up to `steps`, along a new first axis.
+
+    The other arguments are those of `run`.
+    """
+    rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
+    final, record = run_recorded(rule, cells, steps, rng, job, every=every, frames=True)
+    return record.frames_of(final)
+
+
+def stepped(
+    rule: Rule,
+    cells: Cells,
+    steps: int,
+    boundary: Boundary = "periodic",
+    threads: int | None = 1,
+    device: Device = "cpu",
+) -> Cells:
+    """Do as `run` does, with a deterministic rule, for cells that the package made itself."""
+    job = Job.checked(boundary, threads, device, None)
+    return run_recorded(rule, np.ascontiguousarray(cells, np.uint8), steps, None, job)[0]
+
+
+def compile_rule(rule: RuleLike) -> None:
+    """Give a rule a circuit of its own now, which otherwise happens once it has run for a while.
+
+    Only the speed changes. Serial and probabilistic rules use no such circuit.
+    """
+    backend("cpu").compile_rule(as_rule(rule))
+
+
+def run_arguments(
+    rule: RuleLike | PatternLike,
+    cells: Any,
+    steps: int | None,
+    boundary: Boundary | None,
+    threads: int | None,
+    device: Device,
+    progress: Progress | None,
+) -> tuple[Rule, Cells, int, Job]:
+    """Return a call's rule, cells, steps and job. A pattern brings all but the steps."""
+    job = Job.checked("periodic" if boundary is None else boundary, threads, device, progress)
+    if not _is_pattern(rule):
+        if cells is None or steps is None or _is_pattern(cells):
+            raise InputError(
+                "give a rule, cells and steps, or a pattern and steps, as in "
+                "run(pattern, steps=100); pattern.with_rule(rule) changes its rule"
+            )
+        rule, cells = as_rule(cast(RuleLike, rule)), cells_anywhere("cells", cells)
+        if cells.ndim > rule.dimensions and cells.shape[-1] == 1:
+            raise InputError(
+                f"cells has shape {cells.shape}, whose last axis may be a channel or a width of "
+                "one cell; drop a channel with cells[..., 0], and run replicas that narrow singly"
+            )
+        return rule, cells, steps, job
+    if boundary is not None or (cells is not None and steps is not None):
+        raise InputError(
+            "a pattern brings its own cells and boundary; leave them out, or choose a lattice "
+            "with run(pattern.rule, pattern.centred(shape), steps)"
+        )
+    steps = whole_number("steps", cells if steps is None else steps, 0, MAX_STEPS)
+    run_leg = partial(run, threads=threads, device=device)
+    rule, cells, boundary, progress = rule.arguments(steps, run_leg, job.progress)
+    return rule, cells, steps, Job.checked(boundary, threads, device, progress)
+
+
+def _is_pattern(value: object) -> TypeGuard[PatternLike]:
+    """`isinstance` with a protocol would take as long as a small step."""
+    return hasattr(value, "arguments")
+
+
+def run_recorded(
+    rule: Rule,
+    start: Cells,
+    steps: int,
+    rng: RngLike,
+    job: Job,
+    *,
+    every: int = 1,
+    density: bool = False,
+    frames: bool = False,
+) -> tuple[Cells, Record]:
+    """Check a run's arguments, and return its final cells and its record."""
+    steps = whole_number("steps", steps, 0, MAX_STEPS)
+    if start.ndim < rule.dimensions:
+        wanted = "(size,)" if rule.dimensions == 1 else "(height, width)"
+        raise InputError(
+            f"cells has shape {start.shape}, but {rule} is a {rule.dimensions}-dimensional rule; "
+            f"give cells of shape {wanted}, after any replica axes"
+        )
+    shape = checked_shape(start.shape[-rule.dimensions :])
+    replicas = start.reshape(-1, *shape)
+    require_cells(len(replicas), shape)
+    record = NO_RECORD
+    if density or frames:
+        every = whole_number("every", every, 1, MAX_STEPS)
+        record = Record.allocate(
+            len(replicas),
+            shape,
+            steps,
+            every,
+            density=density,
+            frames=frames,
+            empty=allocator(start),
+        )
+    seed = resolve_seed(rng) if rule.random or rng is not None else 0
+    keys = replica_keys(seed, len(replicas)) if rule.random else _NO_KEYS
+    job = job.holding(start)
+    final = backend(job.device).run(rule, replicas, steps, keys, record, job)
+    return final.reshape(start.shape), record
+
+
+def checked_shape(shape: ShapeLike) -> tuple[int, ...]:
+    """Return a ring's (size,) or a lattice's (height, width)."""
+    listed = shape.tolist() if isinstance(shape, np.ndarray) else shape
+    sides = tuple(listed) if isinstance(listed, tuple | list) else (listed,)
+    if len(sides) not in (1, 2):
+        raise InputError(
+            f"shape={shape!r} has {len(sides)} axes; give a ring's size or (height, width), "
+            "and ask for more of them with replicas="
+        )
+    return tuple([whole_number("shape", side, 1, MAX_SIDE) for side in sides])
