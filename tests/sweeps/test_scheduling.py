@@ -6,9 +6,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cellsteer.sweeps.batches import Report
+from cellsteer.sweeps.batches import BatchResult
 from cellsteer.sweeps.catalogue import as_experiment
-from cellsteer.sweeps.grid import Grid
+from cellsteer.sweeps.grid import ParameterGrid
 from cellsteer.sweeps.scheduling import Schedule
 from cellsteer.sweeps.workers import Workers
 
@@ -16,10 +16,10 @@ from cellsteer.sweeps.workers import Workers
 def batches(vary, repetitions, workers=1, done=()):
     def submit(batch):
         future = Future()
-        future.set_result(Report([], [], "", 1e-4 * len(batch.rows)))
+        future.set_result(BatchResult([], [], "", 1e-4 * len(batch.rows)))
         return future
 
-    grid = Grid.checked({}, vary, repetitions)
+    grid = ParameterGrid.checked({}, vary, repetitions)
     stored = np.sort(grid.identities(np.array(sorted(done), np.int64), 0))
     schedule = Schedule(as_experiment("steer"), grid, 0, stored)
     pretenders = Workers(submit, Future.result, lambda: workers, 1)

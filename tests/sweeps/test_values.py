@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cellsteer as cs
-from cellsteer.sweeps.grid import Grid
+from cellsteer.sweeps.grid import ParameterGrid
 from cellsteer.sweeps.rounding import aligned
 
 BIG = 2**60 + 1
@@ -86,7 +86,7 @@ def test_a_grid_grows_whichever_way_its_numbers_are_computed(tmp_path):
 
 
 def merged(values, stored):
-    return aligned(Grid.checked({}, {"a": values}, 1), {}, {"a": list(stored)}).vary["a"]
+    return aligned(ParameterGrid.checked({}, {"a": values}, 1), {}, {"a": list(stored)}).vary["a"]
 
 
 @settings(max_examples=50)

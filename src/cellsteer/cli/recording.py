@@ -14,7 +14,7 @@ from cellsteer.cli import display, outputs
 from cellsteer.cli.outputs import FIGURES, format_of
 from cellsteer.cli.strides import picture_stride, series_stride
 from cellsteer.engines.job import Boundary
-from cellsteer.patterns import Layout
+from cellsteer.patterns import Embedding
 from cellsteer.patterns.pattern import FORMATS as PATTERN_FORMATS
 from cellsteer.patterns.pattern import require_savable
 
@@ -86,7 +86,7 @@ def present(
     boundary: Boundary,
     settings: Mapping[str, object],
     as_json: bool,
-    layout: Layout | None = None,
+    layout: Embedding | None = None,
     infinite: bool = False,
 ) -> None:
     """Write the files, then print the result with the command's own `settings`.
@@ -124,7 +124,7 @@ def _write(
     document: str,
     path: Path,
     boundary: Boundary,
-    layout: Layout | None,
+    layout: Embedding | None,
 ) -> None:
     match format_of(path):
         case "json":

@@ -27,7 +27,7 @@ FORMATS = {"rle": rle.spell, "cells": plaintext.spell}
 _MOST_CELLS_DISPLAYED = 2**26
 
 
-class Layout(NamedTuple):
+class Embedding(NamedTuple):
     """A pattern on a finite lattice, which covers `frame`."""
 
     rule: Rule
@@ -140,7 +140,7 @@ class Pattern(Displayed):
 
     def lay_out(
         self, steps: int, run: Callable[..., Cells], progress: Progress | None = None
-    ) -> Layout:
+    ) -> Embedding:
         """Return a lattice on which `steps` steps go as on the pattern's own surface.
 
         `run` is `cellsteer.run`, which scouts how far a long run spreads.
@@ -153,7 +153,7 @@ class Pattern(Displayed):
 
         frame = lattices.frame_for(drawing, rule, self.surface, steps, advance, progress)
         cells = drawing.framed(frame)
-        return Layout(rule, cells if rule.dimensions == 2 else cells[0], self.surface, frame)
+        return Embedding(rule, cells if rule.dimensions == 2 else cells[0], self.surface, frame)
 
     def arguments(
         self, steps: int, run: Callable[..., Cells], progress: Progress | None

@@ -17,7 +17,7 @@ from cellsteer.sweeps.grid import Numbers, Parameters, seeds_of
 _Run: TypeAlias = tuple[dict[str, Any], str | None]  # Results, and the error if it failed.
 
 
-class Report(NamedTuple):
+class BatchResult(NamedTuple):
     """What came of a batch, with an entry for each run that ended before any stop."""
 
     results: list[dict[str, Any]]
@@ -40,18 +40,18 @@ class Batch:
     identities: Keys
     threads: int
 
-    def run(self, stop: Event | None = None) -> Report:
-        def look_out(_: float) -> None:
+    def run(self, stop: Event | None = None) -> BatchResult:
+        def check_stop(_: float) -> None:
             if stop is not None and stop.is_set():
                 raise StoppedError
 
         began, seeds = time.perf_counter(), seeds_of(self.identities).tolist()
         runs: list[_Run] = []
         with suppress(StoppedError):
-            for run in self._together(seeds, look_out) or self._one_by_one(seeds, look_out):
+            for run in self._together(seeds, check_stop) or self._one_by_one(seeds, check_stop):
                 runs.append(run)
         results, errors = [run[0] for run in runs], [run[1] for run in runs]
-        return Report(results, errors, __version__, time.perf_counter() - began)
+        return BatchResult(results, errors, __version__, time.perf_counter() - began)
 
     def cut(self, start: int, stop: int) -> "Batch":
         own = slice(start, stop)
@@ -63,23 +63,25 @@ class Batch:
     def singly(self) -> Iterator["Batch"]:
         return (self.cut(at, at + 1) for at in range(len(self.rows)))
 
-    def failed(self, error: BaseException) -> Report:
-        return Report([{}] * len(self.rows), [_describe(error)] * len(self.rows), __version__, 0.0)
+    def failed(self, error: BaseException) -> BatchResult:
+        return BatchResult(
+            [{}] * len(self.rows), [_describe(error)] * len(self.rows), __version__, 0.0
+        )
 
-    def _together(self, seeds: list[int], look_out: Progress) -> list[_Run] | None:
+    def _together(self, seeds: list[int], check_stop: Progress) -> list[_Run] | None:
         """Make all the runs in one call, or return None if that cannot be done."""
         if self.experiment.batches and len(seeds) > 1:
             with suppress(Exception):  # One run's failure must not cost the others theirs.
-                call = Call(rng=SeedBatch(seeds), threads=self.threads, progress=look_out)
+                call = Call(rng=SeedBatch(seeds), threads=self.threads, progress=check_stop)
                 columns = self._measure(call, self.differing)
                 rows = zip(*columns.values(), strict=True)
                 return [(dict(zip(columns, row, strict=True)), None) for row in rows]
         return None
 
-    def _one_by_one(self, seeds: list[int], look_out: Progress) -> Iterator[_Run]:
+    def _one_by_one(self, seeds: list[int], check_stop: Progress) -> Iterator[_Run]:
         for at, seed in enumerate(seeds):
-            look_out(0)
-            call = Call(rng=seed, threads=self.threads, progress=look_out)
+            check_stop(0)
+            call = Call(rng=seed, threads=self.threads, progress=check_stop)
             own = {name: values[at] for name, values in self.differing.items()}
             try:
                 yield self._measure(call, own), None

@@ -9,7 +9,7 @@ from typing import Any
 
 from cellsteer.base.errors import InputError
 from cellsteer.base.extras import require_extra
-from cellsteer.sweeps.batches import Batch, Report
+from cellsteer.sweeps.batches import Batch, BatchResult
 from cellsteer.sweeps.changes import REVISION
 from cellsteer.sweeps.experiments import Experiment
 from cellsteer.sweeps.fingerprints import is_local
@@ -39,12 +39,12 @@ def on_cluster(scheduler: Any, experiment: Experiment) -> Iterator[Workers]:
             if client.status != "running":
                 raise InputError(_LOST)
 
-        def submit(batch: Batch) -> Future[Report]:
+        def submit(batch: Batch) -> Future[BatchResult]:
             require_connection()
-            future: Future[Report] = executor.submit(task, _pickled(batch, experiment), True)
+            future: Future[BatchResult] = executor.submit(task, _pickled(batch, experiment), True)
             return future
 
-        def collect(future: Future[Report]) -> Report:
+        def collect(future: Future[BatchResult]) -> BatchResult:
             try:
                 report = future.result()
             except distributed.KilledWorker as error:

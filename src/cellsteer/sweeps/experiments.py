@@ -11,7 +11,7 @@ import numpy as np
 
 from cellsteer.base.errors import InputError
 from cellsteer.engines.job import Progress
-from cellsteer.sweeps.grid import Grid, Parameters, listed
+from cellsteer.sweeps.grid import ParameterGrid, Parameters, listed
 
 
 class Call(TypedDict):
@@ -43,7 +43,7 @@ class Experiment:
         """Return what `measure` finds, as plain data."""
         return {name: _plain_result(name, value) for name, value in self.measure(result).items()}
 
-    def check(self, grid: Grid) -> None:
+    def check(self, grid: ParameterGrid) -> None:
         """Refuse a grid with a wrong name or, as far as can be known, a wrong value."""
         self._check_names([*grid.fixed, *grid.vary])
         if self.rehearse is None:

@@ -18,7 +18,7 @@ from cellsteer.base.documents import Format
 from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike, as_path, replacing
 from cellsteer.base.streams import Keys
-from cellsteer.sweeps.grid import Grid, Numbers, Parameters, among, canonical
+from cellsteer.sweeps.grid import Numbers, ParameterGrid, Parameters, among, canonical
 from cellsteer.sweeps.tables import IDENTITY, OUTDATED, rows_in
 
 # Parquet readers pass over names that start with an underscore or a dot.
@@ -42,8 +42,8 @@ class Manifest:
     """The function's fingerprint, with None for what its own runs change."""
 
     @property
-    def grid(self) -> Grid:
-        return Grid(self.fixed, self.vary, repetitions=0)
+    def grid(self) -> ParameterGrid:
+        return ParameterGrid(self.fixed, self.vary, repetitions=0)
 
     def extended(self, other: "Manifest", folder: Path) -> "Manifest":
         """Return the manifest with the values of both, if they are of one experiment."""

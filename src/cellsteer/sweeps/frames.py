@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cellsteer.sweeps.grid import Grid
+from cellsteer.sweeps.grid import ParameterGrid
 from cellsteer.sweeps.tables import (
     IDENTITY,
     MIXED,
@@ -24,7 +24,7 @@ from cellsteer.sweeps.tables import (
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
 
-def as_frame(parts: Sequence[pa.Table], grid: Grid, seed: int) -> pd.DataFrame:
+def as_frame(parts: Sequence[pa.Table], grid: ParameterGrid, seed: int) -> pd.DataFrame:
     """Return the runs, sorted by their parameters and repetition."""
     leading, trailing = [*grid.vary, *grid.fixed, "repetition", "seed"], ["error", "version"]
     if not parts:

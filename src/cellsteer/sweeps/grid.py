@@ -31,13 +31,13 @@ BOOKKEEPING = ("repetition", "seed", "error", "version")
 
 
 @dataclass(frozen=True)
-class Grid:
+class ParameterGrid:
     fixed: Parameters
     vary: dict[str, list[Any]]
     repetitions: int
 
     @classmethod
-    def checked(cls, fixed: object, vary: object, repetitions: int) -> "Grid":
+    def checked(cls, fixed: object, vary: object, repetitions: int) -> "ParameterGrid":
         fixed_values = {name: plain(name, value) for name, value in _named("fixed", fixed).items()}
         axes = {name: _axis(name, values) for name, values in _named("vary", vary).items()}
         if both := fixed_values.keys() & axes.keys():

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from cellsteer.sweeps.folders import Manifest
 
-_HEADLINES = ("held", "value", "moves", "final_density")
+_MAIN_RESULTS = ("held", "value", "moves", "final_density")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Sweep(Displayed):
         if results.columns.empty:
             raise InputError(f"no run in {self.folder} gave a number; see the table's column error")
         result = result or next(
-            (name for name in _HEADLINES if name in results), results.columns[0]
+            (name for name in _MAIN_RESULTS if name in results), results.columns[0]
         )
         require_known([result], list(results.columns), "numeric result")
         points = [table[name] for name in self.varied] or [table.seed * 0]

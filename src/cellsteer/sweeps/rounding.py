@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.sweeps.grid import Grid, Parameters, canonical
+from cellsteer.sweeps.grid import ParameterGrid, Parameters, canonical
 
 _TYPED_DIGITS = 14  # A number with no more than these is meant as it stands.
 _TRUSTED_DIGITS = 12  # Of any other. The error of `np.arange` grows with its length.
 _NEGLIGIBLE = 1e-9  # Of a range's step, or of a result.
 
 
-def aligned(grid: Grid, fixed: Parameters, vary: dict[str, list[Any]]) -> Grid:
+def aligned(grid: ParameterGrid, fixed: Parameters, vary: dict[str, list[Any]]) -> ParameterGrid:
     """Return the grid with a folder's values in place of their twins, and with no twins left."""
     return replace(
         grid,

@@ -14,9 +14,9 @@ from queue import Empty, SimpleQueue
 import numpy as np
 
 from cellsteer.base.streams import Keys
-from cellsteer.sweeps.batches import Batch, Report
+from cellsteer.sweeps.batches import Batch, BatchResult
 from cellsteer.sweeps.experiments import Experiment
-from cellsteer.sweeps.grid import Grid, Numbers, among
+from cellsteer.sweeps.grid import Numbers, ParameterGrid, among
 from cellsteer.sweeps.workers import CrashError, Workers
 
 _SECONDS_A_BATCH = 0.5
@@ -29,7 +29,7 @@ _SECONDS_BETWEEN_TICKS = 0.2
 @dataclass
 class Schedule:
     experiment: Experiment
-    grid: Grid
+    grid: ParameterGrid
     seed: int
     done: Keys
     """The identities of the stored runs, sorted."""
@@ -38,12 +38,14 @@ class Schedule:
     _ended_rows: int = 0
     _timed_rows: float = 0.0
     _timed_seconds: float = 0.0
-    _running: dict[Future[Report], Batch] = field(default_factory=dict)
+    _running: dict[Future[BatchResult], Batch] = field(default_factory=dict)
     # Ctrl-C inside `concurrent.futures.wait` can leave a future locked; this queue survives it.
-    _done: SimpleQueue[Future[Report]] = field(default_factory=SimpleQueue)
+    _done: SimpleQueue[Future[BatchResult]] = field(default_factory=SimpleQueue)
 
     @classmethod
-    def of_rows(cls, experiment: Experiment, grid: Grid, seed: int, rows: Numbers) -> "Schedule":
+    def of_rows(
+        cls, experiment: Experiment, grid: ParameterGrid, seed: int, rows: Numbers
+    ) -> "Schedule":
         """Schedule these rows alone."""
         none = np.empty(0, np.uint64)
         return cls(experiment, replace(grid, repetitions=0), seed, none, _waiting=rows)
@@ -52,7 +54,7 @@ class Schedule:
         firsts = range(self._next_row, self.grid.rows, _ROWS_A_LOOK)
         return len(self._waiting) + sum(len(self._missing(first)) for first in firsts)
 
-    def work(self, workers: Workers, missing: int) -> Iterator[list[tuple[Batch, Report]]]:
+    def work(self, workers: Workers, missing: int) -> Iterator[list[tuple[Batch, BatchResult]]]:
         """Yield the batches that have ended since the last yield: several times a second."""
         queue: deque[Batch] = deque()
         running = self._running
@@ -94,7 +96,7 @@ class Schedule:
                 count = workers.size()
             yield ended
 
-    def salvage(self) -> list[tuple[Batch, Report]]:
+    def salvage(self) -> list[tuple[Batch, BatchResult]]:
         """Return the runs that have ended since `work` was broken off."""
         reports = [
             (batch, future.result())
@@ -104,7 +106,7 @@ class Schedule:
         return [
             (batch.cut(0, len(report.errors)), report)
             for batch, report in reports
-            if isinstance(report, Report) and report.errors
+            if isinstance(report, BatchResult) and report.errors
         ]
 
     def _submit(self, workers: Workers, batch: Batch) -> None:
@@ -112,7 +114,7 @@ class Schedule:
         self._running[future] = batch
         future.add_done_callback(self._done.put)
 
-    def _await(self) -> Iterator[Future[Report]]:
+    def _await(self) -> Iterator[Future[BatchResult]]:
         with suppress(Empty):
             yield self._done.get(timeout=_SECONDS_BETWEEN_TICKS)
 

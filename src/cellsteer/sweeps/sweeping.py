@@ -15,12 +15,12 @@ from cellsteer.base.files import PathLike
 from cellsteer.base.limits import MAX_ROWS
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.engines.job import Job, Progress
-from cellsteer.sweeps.batches import Batch, Report
+from cellsteer.sweeps.batches import Batch, BatchResult
 from cellsteer.sweeps.catalogue import as_experiment
 from cellsteer.sweeps.changes import REVISION
 from cellsteer.sweeps.cluster import on_cluster
 from cellsteer.sweeps.functions import fingerprint_of
-from cellsteer.sweeps.grid import Grid
+from cellsteer.sweeps.grid import ParameterGrid
 from cellsteer.sweeps.interrupts import deferring_interrupts
 from cellsteer.sweeps.results import Sweep
 from cellsteer.sweeps.rounding import aligned
@@ -62,7 +62,7 @@ def sweep(
     from cellsteer.sweeps.upgrading import upgrade
 
     chosen, job = as_experiment(experiment), Job.checked("periodic", threads, "cpu", progress)
-    grid = Grid.checked(fixed, vary, whole_number("repetitions", repetitions, 1, MAX_ROWS))
+    grid = ParameterGrid.checked(fixed, vary, whole_number("repetitions", repetitions, 1, MAX_ROWS))
     retry_failed, folder = flag("retry_failed", retry_failed), Folder(out)
     stored = folder.manifest()
     seed = resolve_seed(stored.seed if stored and rng is None else rng)
@@ -73,8 +73,8 @@ def sweep(
     chosen.check(grid)
     _extended(folder, wanted, experiment)  # Refuse another sweep's folder before locking it.
 
-    hired = on_threads(job.threads) if scheduler is None else on_cluster(scheduler, chosen)
-    with hired as workers, folder.claimed():
+    pool = on_threads(job.threads) if scheduler is None else on_cluster(scheduler, chosen)
+    with pool as workers, folder.claimed():
         manifest = _extended(folder, wanted, experiment)
         manifest = upgrade(folder, manifest, wanted, chosen, workers, uses_cellsteer=uses_cellsteer)
         folder.save(manifest)
@@ -120,7 +120,7 @@ def _store(
     """Write runs as they end, in parts that grow rarer as the sweep grows old."""
     from cellsteer.sweeps.tables import Tabulator
 
-    tabulator, held = Tabulator(schedule.grid), list[tuple[Batch, Report]]()
+    tabulator, held = Tabulator(schedule.grid), list[tuple[Batch, BatchResult]]()
 
     def write() -> None:
         if held:  # A second Ctrl-C may make this a repeat, which loading drops.
@@ -130,7 +130,7 @@ def _store(
     began = written = time.monotonic()
     total = total_written = 0
     try:
-        with deferring_interrupts() as heed_interrupt:
+        with deferring_interrupts() as check_interrupt:
             for ended in schedule.work(workers, missing):
                 held += ended
                 total += sum(len(batch.rows) for batch, _ in ended)
@@ -141,7 +141,7 @@ def _store(
                     written, total_written = now, total
                 if watch:
                     watch(total)
-                heed_interrupt()
+                check_interrupt()
     except KeyboardInterrupt:
         workers.stop()
         write()  # Before a wait that the user may cut short.

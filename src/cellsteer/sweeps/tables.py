@@ -11,8 +11,15 @@ import numpy as np
 import pyarrow as pa
 
 from cellsteer.base.errors import InputError
-from cellsteer.sweeps.batches import Batch, Report
-from cellsteer.sweeps.grid import BOOKKEEPING, Grid, Numbers, canonical, result_name, seeds_of
+from cellsteer.sweeps.batches import Batch, BatchResult
+from cellsteer.sweeps.grid import (
+    BOOKKEEPING,
+    Numbers,
+    ParameterGrid,
+    canonical,
+    result_name,
+    seeds_of,
+)
 
 IDENTITY = "_identity"
 OUTDATED = "outdated, until the sweep is repeated: "
@@ -53,12 +60,12 @@ def result_names(columns: list[str]) -> list[str]:
 class Tabulator:
     """Turns the reports of one grid into tables."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: ParameterGrid) -> None:
         self._grid = grid
         self._fixed = {name: parameter_column([value]) for name, value in grid.fixed.items()}
         self._axes = {name: parameter_column(values) for name, values in grid.vary.items()}
 
-    def table(self, ended: Sequence[tuple[Batch, Report]]) -> pa.Table:
+    def table(self, ended: Sequence[tuple[Batch, BatchResult]]) -> pa.Table:
         rows = np.concatenate([batch.rows for batch, _ in ended])
         identities = np.concatenate([batch.identities for batch, _ in ended])
         places = self._grid.places(rows)
@@ -98,7 +105,7 @@ def values_in(table: pa.Table, name: str) -> list[Any]:
     return [cell and json.loads(cell) for cell in cells] if mixed else cells
 
 
-def rows_in(table: pa.Table, grid: Grid, seed: int) -> Numbers:
+def rows_in(table: pa.Table, grid: ParameterGrid, seed: int) -> Numbers:
     """Return the number of each stored run, in a grid that has all its values."""
     identities, rows = table[IDENTITY].to_numpy(), np.full(len(table), -1)
     readings = [_readings(table[name], values) for name, values in grid.vary.items()]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from threading import Event
 from typing import NamedTuple
 
-from cellsteer.sweeps.batches import Batch, Report
+from cellsteer.sweeps.batches import Batch, BatchResult
 
 
 class CrashError(Exception):
@@ -14,8 +14,8 @@ class CrashError(Exception):
 
 
 class Workers(NamedTuple):
-    submit: Callable[[Batch], Future[Report]]
-    collect: Callable[[Future[Report]], Report]
+    submit: Callable[[Batch], Future[BatchResult]]
+    collect: Callable[[Future[BatchResult]], BatchResult]
     """Takes a future that is done. It may raise `CrashError`."""
     size: Callable[[], int]
     """A cluster may grow and shrink."""
@@ -31,7 +31,7 @@ class Workers(NamedTuple):
 def on_threads(threads: int) -> Iterator[Workers]:
     stop, pool = Event(), ThreadPoolExecutor(threads, thread_name_prefix="cellsteer-sweep")
 
-    def submit(batch: Batch) -> Future[Report]:
+    def submit(batch: Batch) -> Future[BatchResult]:
         return pool.submit(batch.run, stop)
 
     def halt() -> None:

@@ -15,7 +15,7 @@ from cellsteer.base.limits import MAX_VALUE, require_memory
 from cellsteer.planning.accuracy import ROUNDING
 from cellsteer.planning.mdp.process import Matrix, Process, expected, name_pair, scaled_rows
 
-Layout: TypeAlias = Literal["state_first", "action_first"]
+AxisOrder: TypeAlias = Literal["state_first", "action_first"]
 
 _SLACK = 1e-6  # In the sum of a row: enough for probabilities in single precision.
 _BYTES_A_ROW = 48  # With the solver's working copies.
@@ -24,7 +24,7 @@ _SMALLER = "use fewer states, or give the transitions as SciPy sparse matrices"
 
 
 def checked_process(
-    transitions: Any, rewards: Any, terminals: ArrayLike, layout: Layout | None
+    transitions: Any, rewards: Any, terminals: ArrayLike, layout: AxisOrder | None
 ) -> Process:
     """Check a user's arrays. Rows of forbidden actions and of terminals need not sum to 1."""
     matrix, reading = _matrix("transitions", _numbers("transitions", transitions), layout)
@@ -72,7 +72,7 @@ def _array(name: str, values: Any) -> Any:
     return numeric(name, values)
 
 
-def _matrix(name: str, values: Any, layout: Layout | None) -> tuple[Matrix, str]:
+def _matrix(name: str, values: Any, layout: AxisOrder | None) -> tuple[Matrix, str]:
     """Return the rows in the order s * A + a, and a remark if their order was inferred."""
     reading = ""
     if isinstance(values, list):
@@ -100,7 +100,7 @@ def _matrix(name: str, values: Any, layout: Layout | None) -> tuple[Matrix, str]
     return matrix, reading
 
 
-def _layout_of(name: str, array: Any) -> Layout:
+def _layout_of(name: str, array: Any) -> AxisOrder:
     first, second, states = array.shape
     if first == second == states:
         swapped = array.transpose((1, 0, 2))
@@ -113,7 +113,7 @@ def _layout_of(name: str, array: Any) -> Layout:
     return "action_first" if first != second == states else "state_first"
 
 
-def _stacked(name: str, matrices: list[Any], layout: Layout) -> Matrix:
+def _stacked(name: str, matrices: list[Any], layout: AxisOrder) -> Matrix:
     if layout == "action_first":
         shape = (max(matrices[0].shape, default=0),) * 2
         fix = "give every action a square matrix, with a row for each state"
@@ -136,7 +136,7 @@ def _improbable(matrix: Matrix) -> InputError:
     )
 
 
-def _rewards(rewards: Any, matrix: Matrix, layout: Layout | None) -> Floats:
+def _rewards(rewards: Any, matrix: Matrix, layout: AxisOrder | None) -> Floats:
     states, actions = matrix.shape[1], matrix.shape[0] // matrix.shape[1]
     if rewards is None:
         raise InputError(f"rewards is missing; give an array of shape {(states, actions)}")

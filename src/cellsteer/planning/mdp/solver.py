@@ -85,7 +85,7 @@ def solve_mdp(
     discount = real_number("discount", discount, 0, 1)
     evaluates = one_of("method", method, ("policy", "value")) == "policy"
     if layout is not None:
-        one_of("layout", layout, get_args(arrays.Layout))
+        one_of("layout", layout, get_args(arrays.AxisOrder))
     tolerance = real_number("tolerance", tolerance, 0)
     Job.checked("periodic", 1, "cpu", progress)
     goal = iteration.Goal(tolerance, checked_cap(max_sweeps), evaluates, progress)

@@ -11,8 +11,8 @@ from cellsteer.base.limits import MAX_STEPS
 from cellsteer.base.patches import GROUND, PIT, ROCK
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.planning.plans import plan
+from cellsteer.planning.rovers.dynamics import Dynamics
 from cellsteer.planning.rovers.protocol import Percept, whole_map
-from cellsteer.planning.rovers.surface import Surface
 from cellsteer.planning.terrain import Position, Terrain
 
 # With slip, the nth try of a move counts for n ** -0.8; any power in (0.5, 1] converges.
@@ -64,11 +64,11 @@ class QLearner:
         memory["table"].learn(here, way, percept.position, percept.slip)
         if percept.slip and percept.grabbed > grabbed:
             # The claw spared it the end of the walk, which would otherwise keep its hopeful value.
-            surface = Surface(memory["learning_on"], percept.slip)
-            place = surface.place(percept.position)
+            dynamics = Dynamics(memory["learning_on"], percept.slip)
+            place = dynamics.place(percept.position)
             for _ in range(_SPARED_MOVES):
-                if surface.kinds[place] == GROUND:
-                    place = self._try(memory["table"], surface, place, percept.rng)
+                if dynamics.kinds[place] == GROUND:
+                    place = self._try(memory["table"], dynamics, place, percept.rng)
 
     def practise(
         self, terrain: Terrain, moves: int = 100_000, *, slip: float = 0.0, rng: RngLike = None
@@ -77,16 +77,16 @@ class QLearner:
 
         That is the problem that `plan` solves.
         """
-        surface, luck = Surface(terrain, slip), Random(resolve_seed(rng))
+        dynamics, luck = Dynamics(terrain, slip), Random(resolve_seed(rng))
         moves, table = whole_number("moves", moves, 0, MAX_STEPS), self._table(terrain)
-        ground = [place for place, kind in enumerate(surface.kinds) if kind == GROUND]
+        ground = [place for place, kind in enumerate(dynamics.kinds) if kind == GROUND]
         if not ground:
             raise InputError("the terrain has no ground to practise on; add a '.' or an 'S'")
         place, longest_walk = ground[0], len(ground)
         for move in range(moves):
-            if surface.kinds[place] != GROUND or move % longest_walk == 0:
+            if dynamics.kinds[place] != GROUND or move % longest_walk == 0:
                 place = luck.choice(ground)
-            place = self._try(table, surface, place, luck)
+            place = self._try(table, dynamics, place, luck)
 
     def values(self, terrain: Terrain) -> Floats:
         """Return what it takes each patch to be worth, laid out as `Plan.values` is."""
@@ -94,12 +94,12 @@ class QLearner:
         worths = [table.worth((row, column)) for row, column in np.ndindex(terrain.shape)]
         return np.where(terrain.walls, np.nan, np.reshape(worths, terrain.shape))
 
-    def _try(self, table: "_Table", surface: Surface, place: int, luck: Random) -> int:
+    def _try(self, table: "_Table", dynamics: Dynamics, place: int, luck: Random) -> int:
         """Make one move of practice, learn from it, and return where it ends."""
-        here = surface.position(place)
+        here = dynamics.position(place)
         way = table.choose(here, self._exploration, luck)
-        place = surface.move(place, way, luck)
-        table.learn(here, way, surface.position(place), surface.slip)
+        place = dynamics.move(place, way, luck)
+        table.learn(here, way, dynamics.position(place), dynamics.slip)
         return place
 
     def _table(self, terrain: Terrain) -> "_Table":

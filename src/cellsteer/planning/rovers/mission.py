@@ -13,10 +13,10 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_STEPS
 from cellsteer.base.patches import GROUND, PIT
 from cellsteer.base.streams import RngLike, resolve_seed
+from cellsteer.planning.rovers.dynamics import Dynamics
 from cellsteer.planning.rovers.log import Ending, MissionLog
 from cellsteer.planning.rovers.protocol import Percept, Rover
 from cellsteer.planning.rovers.routes import distances
-from cellsteer.planning.rovers.surface import Surface
 from cellsteer.planning.terrain import Position, Terrain
 
 MAX_MOVES = 10_000
@@ -40,7 +40,7 @@ class Mission:
         max_moves: int = MAX_MOVES,
         rng: RngLike = None,
     ) -> None:
-        self._surface = Surface(terrain, slip, claw)
+        self._dynamics = Dynamics(terrain, slip, claw)
         self._max_moves = whole_number("max_moves", max_moves, 0, MAX_STEPS)
         team = rovers if isinstance(rovers, Sequence) and not isinstance(rovers, str) else [rovers]
         if not team:
@@ -53,13 +53,13 @@ class Mission:
         self._grabs: list[tuple[int, ...]] = []
         starts = terrain.starts[: len(team)]
         self._reaches = [_rocks_in_reach(terrain, start) for start in starts]
-        self._units = [
-            _Unit(rover, index, starts[index % len(starts)], self.seed)
+        self._states = [
+            _RoverState(rover, index, starts[index % len(starts)], self.seed)
             for index, rover in enumerate(team)
         ]
-        for unit in self._units:
-            unit.reach = self._reaches[unit.index % len(starts)]
-        self._working = self._units
+        for state in self._states:
+            state.reach = self._reaches[state.index % len(starts)]
+        self._working = self._states
         self._retire()
 
     @property
@@ -68,7 +68,7 @@ class Mission:
 
     @property
     def positions(self) -> tuple[Position, ...]:
-        return tuple(unit.path[-1] for unit in self._units)
+        return tuple(state.path[-1] for state in self._states)
 
     @property
     def ending(self) -> Ending | None:
@@ -77,13 +77,13 @@ class Mission:
             return None
         if not self.terrain.rocks.any():
             return "collected"
-        if any(unit.reach and not unit.fallen for unit in self._units):
+        if any(state.reach and not state.fallen for state in self._states):
             return "max_moves"
         return "fallen" if any(self._reaches) else "unreachable"
 
     def percept(self, rover: int = 0) -> Percept:
         """Return what the rover with this number perceives now."""
-        return self._percept(self._units[whole_number("rover", rover, 0, len(self._units) - 1)])
+        return self._percept(self._states[whole_number("rover", rover, 0, len(self._states) - 1)])
 
     def tick(self, *actions: int | None) -> int:
         """Move every working rover once, and return the number of rocks taken.
@@ -95,11 +95,11 @@ class Mission:
         if actions:
             actions = self._checked(actions)
         taken = len(self._grabs)
-        for unit in self._working:
+        for state in self._working:
             # After a refused action, the tick resumes with the rovers that have not moved.
-            if unit.reach and len(unit.path) == self.moves + 1:
-                way = actions[unit.index] if actions else None
-                self._move(unit, self._ask(unit) if way is None else way)
+            if state.reach and len(state.path) == self.moves + 1:
+                way = actions[state.index] if actions else None
+                self._move(state, self._ask(state) if way is None else way)
         self.moves += 1
         self._retire()
         return len(self._grabs) - taken
@@ -108,73 +108,73 @@ class Mission:
         """Tick to the end, and return the record."""
         while (ending := self.ending) is None:
             self.tick()
-        paths = tuple(np.array(unit.path, np.int64) for unit in self._units)
+        paths = tuple(np.array(state.path, np.int64) for state in self._states)
         grabs = np.array(self._grabs, np.int64).reshape(-1, 4)
         return MissionLog(self._first_terrain, paths, grabs, self.moves, ending, self.seed)
 
     def _checked(self, actions: tuple[int | None, ...]) -> tuple[int | None, ...]:
         """Refuse bad actions before any rover moves."""
-        if len(actions) != len(self._units):
+        if len(actions) != len(self._states):
             raise InputError(
-                f"{len(actions)} actions for {len(self._units)} rovers; give one for each"
+                f"{len(actions)} actions for {len(self._states)} rovers; give one for each"
             )
         return tuple(
             way if way is None else _way(way, f"rover {index} was given")
             for index, way in enumerate(actions)
         )
 
-    def _percept(self, unit: _Unit) -> Percept:
+    def _percept(self, state: _RoverState) -> Percept:
         return Percept(
             self.moves,
-            unit.path[-1],
-            unit.grabbed,
-            self._surface.slip,
-            unit.camera,
-            unit.rng,
-            unit.memory,
+            state.path[-1],
+            state.grabbed,
+            self._dynamics.slip,
+            state.camera,
+            state.rng,
+            state.memory,
             self.terrain,
         )
 
-    def _ask(self, unit: _Unit) -> int:
-        if unit.rover is None:
-            raise InputError(f"rover {unit.index} is None; give its action, as in tick(0)")
-        way = unit.rover.act(self._percept(unit))
+    def _ask(self, state: _RoverState) -> int:
+        if state.rover is None:
+            raise InputError(f"rover {state.index} is None; give its action, as in tick(0)")
+        way = state.rover.act(self._percept(state))
         if type(way) is int and 0 <= way < 4:
             return way
-        return _way(way, f"at tick {self.moves}, {type(unit.rover).__name__}.act returned")
+        return _way(way, f"at tick {self.moves}, {type(state.rover).__name__}.act returned")
 
-    def _move(self, unit: _Unit, way: int) -> None:
-        surface = self._surface
-        place = surface.move(surface.place(unit.path[-1]), way, unit.luck)
-        unit.path.append(surface.position(place))
-        if surface.kinds[place] == PIT:
-            unit.fallen = True
-        elif rocks := surface.rocks_at_hand(place):
-            self._grab(unit, rocks)
+    def _move(self, state: _RoverState, way: int) -> None:
+        dynamics = self._dynamics
+        place = dynamics.move(dynamics.place(state.path[-1]), way, state.luck)
+        state.path.append(dynamics.position(place))
+        if dynamics.kinds[place] == PIT:
+            state.fallen = True
+        elif rocks := dynamics.rocks_at_hand(place):
+            self._grab(state, rocks)
 
-    def _grab(self, unit: _Unit, rocks: list[int]) -> None:
+    def _grab(self, state: _RoverState, rocks: list[int]) -> None:
         before = self.terrain
         kinds = before.kinds.copy()
         for place in rocks:
-            position = self._surface.position(place)
-            self._surface.kinds[place] = kinds[position] = GROUND
-            self._grabs.append((self.moves + 1, unit.index, *position))
+            position = self._dynamics.position(place)
+            self._dynamics.kinds[place] = kinds[position] = GROUND
+            self._grabs.append((self.moves + 1, state.index, *position))
             for reach in self._reaches:
                 reach.discard(position)
-        unit.grabbed += len(rocks)
+        state.grabbed += len(rocks)
         self.terrain = Terrain(kinds, before.starts, before.rock_value, before.pit_value)
 
     def _retire(self) -> None:
         """Stop the rovers that have nothing more to do."""
-        in_time, units, self._working = self.moves < self._max_moves, self._working, []
-        for unit in units:
-            if in_time and unit.reach and not unit.fallen:
-                self._working.append(unit)
-            elif finish := getattr(unit.rover, "finish", None):
-                finish(self._percept(unit))
+        in_time, states, self._working = self.moves < self._max_moves, self._working, []
+        for state in states:
+            if in_time and state.reach and not state.fallen:
+                self._working.append(state)
+            elif finish := getattr(state.rover, "finish", None):
+                finish(self._percept(state))
 
 
-class _Unit:
+class _RoverState:
     """One rover's part in one mission."""
 
     reach: set[Position]

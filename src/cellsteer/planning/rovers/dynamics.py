@@ -7,7 +7,7 @@ from cellsteer.base.patches import ROCK, WALL, with_rim
 from cellsteer.planning.terrain import Position, Terrain, require_terrain
 
 
-class Surface:
+class Dynamics:
     """A terrain as bytes inside a rim of walls. A *place* is an index into them."""
 
     def __init__(self, terrain: Terrain, slip: float, claw: bool = True) -> None:
