@@ -13,7 +13,7 @@ from examples import seeds, soup
 
 LIFE = cs.World("life", (40, 40))
 LOPSIDED = cs.Rule.from_table(soup(512, 1))
-EMPTY_ALBUM = Samples.of(np.zeros(SAMPLES_SHAPE, np.uint8))
+EMPTY_SAMPLES = Samples.of(np.zeros(SAMPLES_SHAPE, np.uint8))
 
 rules = st.sampled_from([LIFE.rule, cs.Rule.parse("H0HGE1p"), LOPSIDED])
 
@@ -21,7 +21,7 @@ rules = st.sampled_from([LIFE.rule, cs.Rule.parse("H0HGE1p"), LOPSIDED])
 def foreseen(rollouts, view):
     growth = np.zeros((1, 1))
     views = np.asarray(view[None, None].copy().data.toreadonly())
-    rollouts.foresee(views, np.ones((1, 1), bool), 0, growth)
+    rollouts.predict(views, np.ones((1, 1), bool), 0, growth)
     return growth.item()
 
 
@@ -43,7 +43,7 @@ def test_without_guesses_the_rim_holds_still(rule, seed):
         return after
 
     view, weights = soup((7, 7), seed), (-1, 2, 0, 9)
-    growth = foreseen(Rollouts(rule, weights, 0, EMPTY_ALBUM), view)
+    growth = foreseen(Rollouts(rule, weights, 0, EMPTY_SAMPLES), view)
     assert_allclose(growth, slow_growth(view, 3, weights, step_inside))
 
 
@@ -51,7 +51,7 @@ def test_without_guesses_the_rim_holds_still(rule, seed):
 @given(rules, seeds)
 def test_empty_samples_surround_a_view_with_dead_cells(rule, seed):
     view, weights = soup((7, 7), seed), (1, 0, 2, 3, 1)
-    growth = foreseen(Rollouts(rule, weights, 8, EMPTY_ALBUM), view)
+    growth = foreseen(Rollouts(rule, weights, 8, EMPTY_SAMPLES), view)
     tile = np.pad(view, (4, 5))
     assert_allclose(
         growth, slow_growth(tile, 7, weights, lambda cells: reference.step(rule, cells))

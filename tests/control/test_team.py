@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cellsteer as cs
-from cellsteer.control.team.builder import Builder
+from cellsteer.control.team.fitting import fit_tile
+from cellsteer.control.team.repair import Repairer
 from cellsteer.control.team.tiles import still_tiles
-from cellsteer.control.team.weaving import weave
 
 LIFE = cs.World("life", (100, 100))
 SMALL = cs.World("life", (20, 24))
@@ -93,7 +93,7 @@ def test_tiles_and_whatever_is_woven_of_them_are_still(rule, shape, boundary, de
     tiles, world = still_tiles(rule), cs.World(rule, shape, boundary=boundary)
     tile = tiles[choice % len(tiles)].cells
     assert is_still(cs.World(rule, tile.shape), tile)
-    if (picture := weave(world, tile, density)) is not None:
+    if (picture := fit_tile(world, tile, density)) is not None:
         assert picture.shape == shape
         assert is_still(world, picture)
 
@@ -103,7 +103,7 @@ def test_tiles_and_whatever_is_woven_of_them_are_still(rule, shape, boundary, de
 def test_a_tile_fits_sides_that_it_does_not_divide(side, boundary):
     world = cs.World("life", (side, side + 7), boundary=boundary)
     block = np.pad(np.ones((2, 2), np.uint8), (0, 1))
-    assert weave(world, block, 0.25).mean() == pytest.approx(0.25, abs=0.02)
+    assert fit_tile(world, block, 0.25).mean() == pytest.approx(0.25, abs=0.02)
 
 
 @settings(max_examples=40)
@@ -111,15 +111,15 @@ def test_a_tile_fits_sides_that_it_does_not_divide(side, boundary):
 def test_the_forecast_is_the_future_of_the_lattice_as_written(seed, shape, boundary):
     rng = np.random.default_rng(seed)
     rule = cs.Rule.from_table([0, *rng.integers(0, 2, 511)])
-    builder = Builder(cs.World(rule, shape, boundary=boundary), np.zeros(shape, np.uint8), 1, 5)
+    repairer = Repairer(cs.World(rule, shape, boundary=boundary), np.zeros(shape, np.uint8), 1, 5)
     for step in range(3):
         cells = rng.integers(0, 2, shape, np.uint8)
         cells[0, 0] = 1  # A finished lattice is not forecast.
-        for row, column, value in builder.writes(cells[None], step)[0]:
+        for row, column, value in repairer.writes(cells[None], step)[0]:
             if value != cs.PASS:
                 cells[row, column] = value
     for time in range(4):
-        assert np.array_equal(builder._forecasts[0].fates >> time & 1, cells.ravel())
+        assert np.array_equal(repairer._forecasts[0].states >> time & 1, cells.ravel())
         cells = reference.step(rule, cells, boundary)
 
 
@@ -143,7 +143,7 @@ def test_the_team_says_why_it_finds_no_way(rule, team, agents, message):
 
 
 def test_the_team_says_so_when_a_lattice_too_large_to_rehearse_defeats_it(monkeypatch):
-    monkeypatch.setattr("cellsteer.control.team.pictures._LARGEST_STAGE", 16)
+    monkeypatch.setattr("cellsteer.control.team.pictures._LARGEST_REHEARSAL", 16)
     world, team = cs.World("B1357/S1357", (64, 64)), cs.Team(0)
     assert not team.picture(world, 80).any()
     with pytest.raises(cs.NoWayError, match="stopped making progress"):

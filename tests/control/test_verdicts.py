@@ -90,8 +90,8 @@ def test_a_world_that_flashes_around_a_target_has_not_reached_it(every):
 
 
 def test_searches_do_not_take_flashing_for_holding():
-    crew = {"agents": 0, "steps": 20, "rng": 0}
-    bred = cs.evolve_strategy(FLASHING, target_density=0.5, generations=1, **crew)
+    settings = {"agents": 0, "steps": 20, "rng": 0}
+    bred = cs.evolve_strategy(FLASHING, target_density=0.5, generations=1, **settings)
     assert bred.distance == 0.5
     assert "not reached in 16 of 16" in bred.verdict
-    assert "swings" in cs.reach(FLASHING, **crew).caution
+    assert "swings" in cs.reach(FLASHING, **settings).caution

@@ -10,9 +10,9 @@ from numpy.testing import assert_array_equal
 
 import cellsteer as cs
 from cellsteer.engines.job import Job
-from cellsteer.evolution.arena import Arena
 from cellsteer.evolution.found import kinds
 from cellsteer.evolution.genomes import RingRules
+from cellsteer.evolution.problems import Problem
 
 SMALL = {"size": 21, "test_samples": 500, "test_sizes": ()}
 METHODS = pytest.mark.parametrize("method", ["classic", "islands"])
@@ -77,7 +77,7 @@ def test_a_constant_rule_does_not_win_at_another_threshold(method):
 
 def test_only_a_symmetric_task_gets_symmetric_islands():
     def symmetry(task):
-        return RingRules(Arena.checked(task, 149, None), 3, Job(True, 1, None), 0.5).symmetry()
+        return RingRules(Problem.checked(task, 149, None), 3, Job(True, 1, None), 0.5).symmetry()
 
     assert symmetry(cs.Density(0.3)) is None
     assert all(symmetry(cs.Density(ones / 149 + 0.001)) is None for ones in (72, 73, 75, 76))

@@ -6,8 +6,8 @@ from scipy import stats
 
 from cellsteer.base.streams import replica_keys
 from cellsteer.evolution.classic import Classic
-from cellsteer.evolution.driver import Course, drive
-from cellsteer.evolution.islands import Islands, Stage, Tie
+from cellsteer.evolution.driver import Budget, drive
+from cellsteer.evolution.islands import Islands, Stage, Symmetry
 
 SECRET = np.random.default_rng(0).integers(0, 2, 40, np.uint8)
 STAGES = (Stage(8, 4, 12, 10, (4, 8), difficulty=0.5), Stage(2, 6, 30, 40, (16, 32, 128)))
@@ -29,7 +29,7 @@ def test_classic_follows_the_recipe():
         seen.append(genomes[0])
         return likeness(genomes)
 
-    drive(Classic(fitness, 40, replica_keys(0, 1), 60, 5, mutations=2), Course(generations=2))
+    drive(Classic(fitness, 40, replica_keys(0, 1), 60, 5, mutations=2), Budget(generations=2))
     first, second = seen
     elites = second[:5]
     assert likeness(elites).tolist() == sorted(likeness(first), reverse=True)[:5]
@@ -50,26 +50,26 @@ def test_classic_founders_are_uniform_in_density_and_mutations_are_distinct():
 
 
 def test_classic_climbs():
-    winners, history = drive(Classic(likeness, 40, replica_keys(2, 3), 100, 20, 1), Course(60))
+    winners, history = drive(Classic(likeness, 40, replica_keys(2, 3), 100, 20, 1), Budget(60))
     assert_array_equal(winners, [SECRET] * 3)
     assert (np.diff(history) >= 0).all()
 
 
 def test_islands_climb_through_noise_and_keep_their_champion_when_they_start_over():
-    (winner,), history = drive(Islands(noisy_likeness, 40, STAGES, seed=0), Course(55))
+    (winner,), history = drive(Islands(noisy_likeness, 40, STAGES, seed=0), Budget(55))
     assert_array_equal(winner, SECRET)
     assert history[0, 0] < 0.9
 
 
 def test_tied_islands_try_only_symmetric_genomes():
-    tie = Tie(np.minimum(np.arange(40), np.arange(40)[::-1]), np.repeat(np.uint8([0, 1]), 20))
+    tie = Symmetry(np.minimum(np.arange(40), np.arange(40)[::-1]), np.repeat(np.uint8([0, 1]), 20))
     seen = []
 
     def fitness(genomes, trials):
         seen.append(genomes)
         return likeness(genomes)
 
-    drive(Islands(fitness, 40, STAGES, 0, tie, tied_share=1), Course(15))
+    drive(Islands(fitness, 40, STAGES, 0, tie, tied_share=1), Budget(15))
     genomes = np.concatenate(seen)
     assert_array_equal(genomes, 1 - genomes[:, ::-1])
     assert likeness(genomes).max() == 0.5 + np.mean(SECRET[::-1] != SECRET) / 2

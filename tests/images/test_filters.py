@@ -10,9 +10,15 @@ from scipy import ndimage
 
 import cellsteer as cs
 from cellsteer.evolution.images import layers
-from cellsteer.evolution.images.fitness import Census, Example, Mosaic, Votes, rule_of
+from cellsteer.evolution.images.fitness import (
+    Example,
+    LayerFitness,
+    ThresholdFitness,
+    TileFitness,
+    rule_of,
+)
 from cellsteer.evolution.images.symmetry import GENES, SYMMETRIC
-from cellsteer.evolution.islands import Trials
+from cellsteer.evolution.islands import TrialSet
 
 MAJORITY = cs.Rule.from_function(lambda block: block.sum() >= 5)
 WEIGHTS = 2 ** np.arange(8, -1, -1).reshape(3, 3)
@@ -67,10 +73,10 @@ def test_any_rule_agrees_with_all_255_layers_run_slowly(seed, shape, steps):
 def test_fitness_is_kappa_over_all_layers(seed, shape, steps):
     genome, shades, wanted = random_case(seed, shape)
     examples = [Example(shades, wanted), Example(shades.T, wanted.T)]
-    fitness = Census(examples) if steps == 1 else Mosaic(examples, steps, 0)
+    fitness = LayerFitness(examples) if steps == 1 else TileFitness(examples, steps, 0)
     ours = slow_layers(rule_of(genome), shades, steps)
     theirs = slow_layers(rule_of(genome), wanted, 0)
-    assert fitness(genome[None], Trials(1, 1.0, np.uint64(0))) == pytest.approx(
+    assert fitness(genome[None], TrialSet(1, 1.0, np.uint64(0))) == pytest.approx(
         [slow_kappa(ours, theirs)], abs=1e-9
     )
 
@@ -80,8 +86,8 @@ def test_a_thresholded_fitness_is_kappa_at_the_best_threshold(seed, shape, steps
     genome, shades, wanted = random_case(seed, shape)
     ours = slow_layers(rule_of(genome), shades, 1).sum(axis=0)
     best = max(slow_kappa(ours >= level, wanted > 127) for level in range(1, 256))
-    fitness = Votes([Example(shades, wanted)], 0)
-    assert fitness(genome[None], Trials(1, 1.0, np.uint64(0))) == pytest.approx([best], abs=1e-9)
+    fitness = ThresholdFitness([Example(shades, wanted)], 0)
+    assert fitness(genome[None], TrialSet(1, 1.0, np.uint64(0))) == pytest.approx([best], abs=1e-9)
 
 
 def slow_kappa(ours, theirs):

@@ -16,7 +16,9 @@ from cellsteer.studies.beyond.controllers import Aim
 from cellsteer.studies.claims import Estimate
 from cellsteer.studies.lab import Lab
 
-BRIEF = protocol.Protocol(20, seeds=2, crews=(20,), generations=1, small_side=3, small_runs=20)
+BRIEF = protocol.Protocol(
+    20, seeds=2, agent_counts=(20,), generations=1, small_side=3, small_runs=20
+)
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from cellsteer.studies.control.agents import minority_rule, strategy_claim
+from cellsteer.studies.control.curves import STARTS, DensityCurve, changing
 from cellsteer.studies.control.passive import epochs_to_learn_ends
-from cellsteer.studies.control.sweeps import STARTS, Sweep, changing
 from cellsteer.studies.lab import Lab
 
 
@@ -49,7 +49,7 @@ def test_changing_counts_flips_in_both_directions():
 
 def test_the_identity_rule_remembers_its_start():
     lab = Lab(np.random.default_rng(0), None, 1.0)
-    sweep = Sweep.measure(lab, "I")
+    sweep = DensityCurve.measure(lab, "I")
     assert sweep.density.mean(axis=0) == pytest.approx(STARTS, abs=0.01)
     assert sweep.extreme_starts == (0.05, 0.95)
     assert sweep.spread(lab).value == pytest.approx(0.9, abs=0.005)

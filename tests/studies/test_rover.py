@@ -57,7 +57,7 @@ def test_only_the_claims_about_the_printed_values_fail(report):
 def test_both_faults_show_in_the_far_corner(report):
     corners = table(report, "faults").groupby("panel")["value"].last()
     assert corners[["printed", "right", "larger, right"]].tolist() == [-0.04, -0.28, -1.56]
-    assert corners["larger, mended"] > -1.5
+    assert corners["larger, repaired"] > -1.5
 
 
 def test_news_of_a_rock_travels_one_patch_a_sweep(report):

@@ -17,9 +17,9 @@ from cellsteer.control.world import Move, World
 from cellsteer.displays import Displayed
 from cellsteer.engines.agents import COUNTS
 from cellsteer.engines.job import Device, Job, Progress
-from cellsteer.evolution.driver import Course, drive
+from cellsteer.evolution.driver import Budget, drive
 from cellsteer.evolution.images.symmetry import GENES, SYMMETRIC
-from cellsteer.evolution.islands import Islands, Stage, Trials
+from cellsteer.evolution.islands import Islands, Stage, TrialSet
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,13 +104,13 @@ def evolve_strategy(
     def decode(genomes: Cells) -> Floats:
         return _probabilities(genomes) if counting else genomes[:, SYMMETRIC.labels].astype(float)
 
-    def fitness(genomes: Cells, trials: Trials) -> Floats:
+    def fitness(genomes: Cells, trials: TrialSet) -> Floats:
         held, last = holding.densities(decode(genomes), trials.count, [int(trials.key)], job)
         nearness: Floats = -distances(target, world, held, last).mean(axis=1)
         return nearness
 
     search = Islands(fitness, COUNTS * _BITS_A_PROBABILITY if counting else GENES, _STAGES, seed)
-    winners, history = drive(search, Course(generations, progress=progress))
+    winners, history = drive(search, Budget(generations, progress=progress))
 
     best = decode(winners)
     (fresh,), (last,) = holding.densities(best, _FRESH_RUNS, [seed], job)

@@ -9,13 +9,13 @@ from cellsteer.base.checks import Floats
 from cellsteer.control.controllers import Setting
 from cellsteer.control.world import World
 
-# A crew that is thick on the ground changes the world fast, so its agents must forget fast.
+# Crowded agents change the world fast, so they must forget fast.
 _CELLS_A_VIEW_REMEMBERED = 8
 _SHORTEST_MEMORY, _LONGEST_MEMORY = 8, 64  # In an agent's own views.
 _MEMORIES_TO_DRIFT = 8
 _MOST_DRIFT = 0.2
 _LEAST_LEEWAY, _MOST_LEEWAY = 0.25, 0.8  # Of the way from the target to 0, or to 1.
-_THICK_CREW = 40  # Cells for each agent.
+_CROWDED = 40  # Cells for each agent.
 _ERRORS_TO_SATURATE = 1.5
 _CAUTION = 4  # The first drift, times the memory.
 
@@ -32,9 +32,9 @@ class Feedback:
         self._coverage = _coverage(setting.world, view)
         share = math.prod(setting.world.shape) / max(setting.agents, 1)
         self._memory = min(max(share / _CELLS_A_VIEW_REMEMBERED, _SHORTEST_MEMORY), _LONGEST_MEMORY)
-        # No drift outweighs the lack in a world that is empty, or full. A thick crew needs the
-        # most, since the mean of its few views is skewed, and it can best undo an overshoot.
-        leeway = min(max(_THICK_CREW / share, _LEAST_LEEWAY), _MOST_LEEWAY)
+        # No drift outweighs the lack in a world that is empty, or full. Crowded agents need the
+        # most, since the mean of their few views is skewed, and they can best undo an overshoot.
+        leeway = min(max(_CROWDED / share, _LEAST_LEEWAY), _MOST_LEEWAY)
         self._drifts = -min(_MOST_DRIFT, leeway * target), min(_MOST_DRIFT, leeway * (1 - target))
         # The lack's standard error is largest where each view is either empty or full.
         error = math.sqrt(target * (1 - target) / (2 * self._memory))

@@ -22,7 +22,7 @@ _FIX = "use another path, or delete the file to start afresh"
 
 class Checkpoint(NamedTuple):
     settings: dict[str, Any]
-    """All that decides the course of the search; not when it stops."""
+    """All that decides what the search does, but not when it stops."""
     arrays: dict[str, NDArray[Any]]
 
     def save(self, path: PathLike) -> None:

@@ -31,7 +31,7 @@ class Search(Protocol[State]):
 
 
 @dataclass(frozen=True)
-class Course:
+class Budget:
     """How far a search goes, and who hears of it. None of this changes a generation."""
 
     generations: int | None = None
@@ -46,7 +46,7 @@ class Course:
 
 
 @dataclass(frozen=True)
-class Keeper:
+class CheckpointFile:
     """Where a search is kept, and what was there."""
 
     path: PathLike
@@ -70,12 +70,12 @@ class Keeper:
         return state, list(arrays["history"])
 
 
-class Lineage:
+class Driver:
     """A search and how far it has come."""
 
-    def __init__(self, search: Search[Any], keeper: Keeper | None = None) -> None:
-        self._search, self._keeper, fresh = search, keeper, search.begin()
-        self.state, self._bests = keeper.restore(fresh) if keeper else (fresh, [])
+    def __init__(self, search: Search[Any], file: CheckpointFile | None = None) -> None:
+        self._search, self._file, fresh = search, file, search.begin()
+        self.state, self._bests = file.restore(fresh) if file else (fresh, [])
 
     def winners(self) -> tuple[Cells, Floats]:
         return self._search.winners(self.state)
@@ -84,12 +84,12 @@ class Lineage:
         """Return the best fitness, (runs, generations)."""
         return np.reshape(self._bests, (-1, len(self.winners()[1]))).T
 
-    def follow(self, course: Course) -> None:
-        """Breed to the end of the course, and to the first generation at least."""
-        if self._keeper and self.state.generation > (course.generations or math.inf):
+    def run(self, budget: Budget) -> None:
+        """Breed until the budget is spent, and to the first generation at least."""
+        if self._file and self.state.generation > (budget.generations or math.inf):
             raise InputError(
-                f"the checkpoint {self._keeper.path} is at generation {self.state.generation}, "
-                f"past generations={course.generations}; ask for as many or more, or use another "
+                f"the checkpoint {self._file.path} is at generation {self.state.generation}, "
+                f"past generations={budget.generations}; ask for as many or more, or use another "
                 "path"
             )
         if not self._bests:
@@ -97,17 +97,17 @@ class Lineage:
         began = saved = time.monotonic()
         try:
             while (
-                not self._bests or course.done(self.state.generation, time.monotonic() - began) < 1
+                not self._bests or budget.done(self.state.generation, time.monotonic() - began) < 1
             ):
                 following = self._search.breed(self.state)
                 winners, fitness = self._search.winners(following)
                 self._bests.append(fitness)
                 self.state = following
-                if course.watch:
+                if budget.watch:
                     best = winners[fitness.argmax()]
-                    course.watch(following.generation, float(fitness.max()), best)
-                if course.progress:
-                    course.progress(course.done(following.generation, time.monotonic() - began))
+                    budget.watch(following.generation, float(fitness.max()), best)
+                if budget.progress:
+                    budget.progress(budget.done(following.generation, time.monotonic() - began))
                 if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                     self._save()
                     saved = time.monotonic()
@@ -116,12 +116,12 @@ class Lineage:
             self._save()
 
     def _save(self) -> None:
-        if self._keeper:
-            self._keeper.save(self.state, self._bests)
+        if self._file:
+            self._file.save(self.state, self._bests)
 
 
-def drive(search: Search[Any], course: Course) -> tuple[Cells, Floats]:
+def drive(search: Search[Any], budget: Budget) -> tuple[Cells, Floats]:
     """Breed at least one generation; return the winners, and the (runs, generations) fitness."""
-    lineage = Lineage(search)
-    lineage.follow(course)
-    return lineage.winners()[0], lineage.history()
+    driver = Driver(search)
+    driver.run(budget)
+    return driver.winners()[0], driver.history()

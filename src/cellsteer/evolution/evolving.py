@@ -11,14 +11,14 @@ from cellsteer.base.files import PathLike
 from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.engines.job import Device, Job, Progress, within
-from cellsteer.evolution.arena import Arena
 from cellsteer.evolution.checkpoints import load_checkpoint
-from cellsteer.evolution.driver import Course, Keeper, Lineage
+from cellsteer.evolution.driver import Budget, CheckpointFile, Driver
 from cellsteer.evolution.found import Found, Method
 from cellsteer.evolution.genomes import RingRules
 from cellsteer.evolution.identity import task_settings, training_density, upgraded
-from cellsteer.evolution.judging import Judge, arenas_to_judge
+from cellsteer.evolution.judging import Judge, problems_to_judge
 from cellsteer.evolution.methods import classic_setup, islands_setup
+from cellsteer.evolution.problems import Problem
 from cellsteer.evolution.rings import RingsLike
 from cellsteer.evolution.tasks import TaskLike
 from cellsteer.evolution.work import MAX_TEST_RINGS
@@ -86,7 +86,7 @@ def evolve(
     tests = search._tests(test_samples, test_sizes)  # A mistake in them shows before the work.
     if generations is None and (seconds is None or method == "classic"):
         generations = search.usual_generations
-    search._lineage.follow(_course(generations, seconds, progress, watch))
+    search._driver.run(_budget(generations, seconds, progress, watch))
     return search._judged(*tests, within(progress, _SEARCH_SHARE, 1))
 
 
@@ -115,13 +115,13 @@ class Evolution:
         if heartbeat is not None and not callable(heartbeat):
             raise InputError(f"heartbeat={heartbeat!r} is not a function of no arguments")
         self._method = one_of("method", method, get_args(Method))
-        self._arena = Arena.checked(task, size, steps)
+        self._problem = Problem.checked(task, size, steps)
         self._job = Job.checked("periodic", threads, device, None)
         job = self._job._replace(progress=(lambda _: heartbeat()) if heartbeat else None)
         radius = whole_number("radius", radius, 1, 3)
         stored = None if checkpoint is None else load_checkpoint(checkpoint)
-        stored = stored and upgraded(stored, self._arena)
-        space = RingRules(self._arena, radius, job, training_density(self._arena, stored))
+        stored = stored and upgraded(stored, self._problem)
+        space = RingRules(self._problem, radius, job, training_density(self._problem, stored))
         self.seed = resolve_seed(stored.settings.get("seed") if stored and rng is None else rng)
 
         given = {name: value for name, value in numbers.items() if value is not None}
@@ -130,34 +130,34 @@ class Evolution:
         else:
             setup = islands_setup(space, given, self.seed, stored)
         self.usual_generations = setup.usual_generations
-        keeper = None
+        file = None
         if checkpoint is not None:
-            known_by = task_settings(self._arena, space.critical_density) | {"radius": radius}
+            known_by = task_settings(self._problem, space.critical_density) | {"radius": radius}
             settings = {"method": method, **known_by, **setup.numbers, "seed": self.seed}
-            keeper = Keeper(checkpoint, settings, stored)
-        self._lineage = Lineage(setup.search, keeper)
+            file = CheckpointFile(checkpoint, settings, stored)
+        self._driver = Driver(setup.search, file)
 
     @property
     def generation(self) -> int:
         """How many generations there have been."""
-        return int(self._lineage.state.generation)
+        return int(self._driver.state.generation)
 
     @property
     def history(self) -> Floats:
         """The best fitness in training, (runs, generations)."""
-        return self._lineage.history()
+        return self._driver.history()
 
     @property
     def leader(self) -> Rule:
         """The fittest rule in training, as `watch` is given it."""
         self._require_generation()
-        winners, fitness = self._lineage.winners()
+        winners, fitness = self._driver.winners()
         return Rule.from_table(winners[fitness.argmax()])
 
     def advance(self, generations: int = 1) -> None:
         """Breed more generations. How they are shared among calls changes nothing."""
         more = whole_number("generations", generations, 1, MAX_GENERATIONS)
-        self._lineage.follow(Course(self.generation + more))
+        self._driver.run(Budget(self.generation + more))
 
     def found(
         self, *, test_samples: int = 10_000, test_sizes: Iterable[int] | None = None
@@ -170,37 +170,37 @@ class Evolution:
         if not self.generation:
             raise InputError("no rule has been tried yet; call advance() first")
 
-    def _tests(self, samples: int, sizes: Iterable[int] | None) -> tuple[Judge, list[Arena]]:
+    def _tests(self, samples: int, sizes: Iterable[int] | None) -> tuple[Judge, list[Problem]]:
         samples, runs = whole_number("test_samples", samples, 1, MAX_TEST_RINGS), len(self.history)
-        arenas = arenas_to_judge(self._arena, self._method, sizes, runs, samples)
-        return Judge(samples, self.seed, self._job), arenas
+        problems = problems_to_judge(self._problem, self._method, sizes, runs, samples)
+        return Judge(samples, self.seed, self._job), problems
 
-    def _judged(self, judge: Judge, arenas: list[Arena], progress: Progress | None) -> Found:
-        home, rules = self._arena, tuple(map(Rule.from_table, self._lineage.winners()[0]))
-        scores = judge.scores(rules, arenas, progress)
-        best = rules[np.argmax(scores[home.size].value)]
+    def _judged(self, judge: Judge, problems: list[Problem], progress: Progress | None) -> Found:
+        trained, rules = self._problem, tuple(map(Rule.from_table, self._driver.winners()[0]))
+        scores = judge.scores(rules, problems, progress)
+        best = rules[np.argmax(scores[trained.size].value)]
         return Found(
             best=best,
-            score=judge.score(best, home, "best"),
+            score=judge.score(best, trained, "best"),
             method=self._method,
-            task=home.task,
-            size=home.size,
-            steps=home.steps,
+            task=trained.task,
+            size=trained.size,
+            steps=trained.steps,
             generations=self.generation,
             seed=self.seed,
             rules=rules,
             scores=scores,
-            strategies=judge.strategies(home, scores) if self._method == "classic" else None,
+            strategies=judge.strategies(trained, scores) if self._method == "classic" else None,
             history=self.history,
         )
 
 
-def _course(
+def _budget(
     generations: int | None,
     seconds: float | None,
     progress: Progress | None,
     watch: Callable[[int, float, Rule], None] | None,
-) -> Course:
+) -> Budget:
     if watch is not None and not callable(watch):
         raise InputError(f"watch={watch!r} is not a function of a generation, a fitness and a rule")
 
@@ -212,4 +212,4 @@ def _course(
         generations = whole_number("generations", generations, 1, MAX_GENERATIONS)
     if seconds is not None:
         seconds = real_number("seconds", seconds, 0)
-    return Course(generations, seconds, within(progress, 0, _SEARCH_SHARE), watch_genomes)
+    return Budget(generations, seconds, within(progress, 0, _SEARCH_SHARE), watch_genomes)

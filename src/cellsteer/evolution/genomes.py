@@ -7,8 +7,8 @@ import numpy as np
 from cellsteer.base.checks import Cells, Floats
 from cellsteer.base.streams import Keys
 from cellsteer.engines.job import Job
-from cellsteer.evolution.arena import Arena
-from cellsteer.evolution.islands import Stage, Tie, Trials
+from cellsteer.evolution.islands import Stage, Symmetry, TrialSet
+from cellsteer.evolution.problems import Problem
 from cellsteer.evolution.rings import Mix, assorted, graded, staircase
 from cellsteer.evolution.tasks import ending_table
 
@@ -31,9 +31,9 @@ RING_STAGES = (
 
 @dataclass(frozen=True)
 class RingRules:
-    """The rules of one radius in one arena."""
+    """The rules of one radius, for one problem."""
 
-    arena: Arena
+    problem: Problem
     radius: int
     job: Job
     critical_density: float
@@ -47,21 +47,21 @@ class RingRules:
         """Return the share of its group's rings that each of (groups, rules, bits) solves."""
         inner = np.arange(2 << 2 * _WIDEST) >> _WIDEST - self.radius & self.bits - 1
         tables = genomes if self.radius == _WIDEST else genomes.take(inner, axis=-1)
-        return self.arena.successes(tables, origins, samples, mix, self.job) / samples
+        return self.problem.successes(tables, origins, samples, mix, self.job) / samples
 
-    def fitness(self, genomes: Cells, trials: Trials) -> Floats:
-        mix = graded(self.arena.size, trials.difficulty, self.critical_density)
+    def fitness(self, genomes: Cells, trials: TrialSet) -> Floats:
+        mix = graded(self.problem.size, trials.difficulty, self.critical_density)
         shares: Floats = self.shares(genomes[None], np.array([trials.key]), trials.count, mix)[0]
         return shares
 
-    def symmetry(self) -> Tie | None:
+    def symmetry(self) -> Symmetry | None:
         """Return the rules that mirroring and swapping colours leave alone, if the task is such."""
-        rings = np.hstack([assorted(self.arena.size), staircase(self.arena.size)])
-        mirrored = ending_table(self.arena.task, 1 - rings[::-1])
-        expected = 1 - ending_table(self.arena.task, rings)[:, :, ::-1]
+        rings = np.hstack([assorted(self.problem.size), staircase(self.problem.size)])
+        mirrored = ending_table(self.problem.task, 1 - rings[::-1])
+        expected = 1 - ending_table(self.problem.task, rings)[:, :, ::-1]
         if not (mirrored[:, None] == expected).all(axis=(2, 3)).any(axis=1).all():
             return None
         codes = np.arange(self.bits)
         reverse = codes.reshape((2,) * (2 * self.radius + 1)).T.ravel()
         partners = self.bits - 1 - reverse
-        return Tie(np.minimum(codes, partners), (codes > partners).view(np.uint8))
+        return Symmetry(np.minimum(codes, partners), (codes > partners).view(np.uint8))

@@ -31,7 +31,7 @@ _CHAMPION_RIVALS = 4
 _CHAMPION_TRIALS = 4  # Times those of a stage's longest heat.
 
 
-class Trials(NamedTuple):
+class TrialSet(NamedTuple):
     """What a fitness is asked to try genomes on."""
 
     count: int  # type: ignore[assignment]
@@ -39,7 +39,7 @@ class Trials(NamedTuple):
     key: np.uint64  # For the trials' random streams.
 
 
-Fitness: TypeAlias = Callable[[Cells, Trials], Floats]
+Fitness: TypeAlias = Callable[[Cells, TrialSet], Floats]
 
 
 class Stage(NamedTuple):
@@ -64,7 +64,7 @@ class Archipelago(NamedTuple):
     champion_fitness: float
 
 
-class Tie(NamedTuple):
+class Symmetry(NamedTuple):
     """A symmetry: bit i equals bit `sources[i]`, flipped where `flips[i]`."""
 
     sources: NDArray[np.intp]
@@ -78,7 +78,7 @@ class Islands:
     bits: int
     stages: Sequence[Stage]
     seed: int
-    tie: Tie | None = None
+    tie: Symmetry | None = None
     """If given, most islands search only the genomes with this symmetry."""
     tied_share: float = 0.875
 
@@ -188,7 +188,7 @@ class Islands:
         scores = np.zeros(genomes.shape[:-1])
         running = np.ones(scores.shape, bool) if totals is None else totals > -np.inf
         if running.any():
-            scores[running] = self.fitness(genomes[running], Trials(count, difficulty, key))
+            scores[running] = self.fitness(genomes[running], TrialSet(count, difficulty, key))
         return scores
 
     def _symmetric(self, genomes: Cells, tied: NDArray[np.bool_]) -> Cells:

@@ -27,14 +27,14 @@ _PUBLISHED_GENERATIONS = 100
 _BYTES_A_GENOME = 128 * 32  # While a population is founded, at the widest radius.
 
 
-class Setup(NamedTuple):
+class SearchSetup(NamedTuple):
     search: Search[Any]
     numbers: dict[str, Any]
     """What defines the search, as a checkpoint records it."""
     usual_generations: int
 
 
-def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> Setup:
+def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> SearchSetup:
     """Any number that is not `given` is the published one."""
     for name in given:
         one_of("argument", name, _PUBLISHED)
@@ -56,7 +56,7 @@ def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> Setup:
         "the populations",
         "use fewer runs or a smaller population",
     )
-    size, steps = space.arena.size, space.arena.steps
+    size, steps = space.problem.size, space.problem.steps
     require_work(
         runs * population, samples, size, steps, "a generation", "runs", "population", "samples"
     )
@@ -67,12 +67,12 @@ def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> Setup:
     )
     search = Classic(fitness, space.bits, replica_keys(seed, runs), population, elites, mutations)
     checked = (runs, population, elites, mutations, samples, rings)
-    return Setup(search, dict(zip(_PUBLISHED, checked, strict=True)), _PUBLISHED_GENERATIONS)
+    return SearchSetup(search, dict(zip(_PUBLISHED, checked, strict=True)), _PUBLISHED_GENERATIONS)
 
 
 def islands_setup(
     space: RingRules, given: dict[str, Any], seed: int, stored: Checkpoint | None
-) -> Setup:
+) -> SearchSetup:
     if given:
         name = next(iter(given))
         raise InputError(
@@ -82,6 +82,6 @@ def islands_setup(
     listed = (stored and stored.settings.get("stages")) or RING_STAGES
     stages = [Stage(*stage) for stage in listed]
     trials = max(stage.islands * stage.children * sum(stage.race) for stage in stages)
-    require_work(1, trials, space.arena.size, space.arena.steps, "a generation")
+    require_work(1, trials, space.problem.size, space.problem.steps, "a generation")
     search = Islands(space.fitness, space.bits, stages, seed, space.symmetry())
-    return Setup(search, {"stages": stages}, sum(stage.generations for stage in stages))
+    return SearchSetup(search, {"stages": stages}, sum(stage.generations for stage in stages))

@@ -14,7 +14,7 @@ from cellsteer.base.estimates import wilson
 from cellsteer.base.streams import TEST, RngLike, origins, replica_keys, resolve_seed
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Device, Job, Progress
-from cellsteer.evolution.arena import Arena, Counts
+from cellsteer.evolution.problems import Counts, Problem
 from cellsteer.evolution.rings import RingsLike, checked_rings, mixture
 from cellsteer.evolution.tasks import Task, TaskLike
 from cellsteer.evolution.work import MAX_TEST_RINGS, require_scores, require_work
@@ -115,20 +115,20 @@ def score(
     rules = tuple(map(_ring_rule, [rule] if single else rule))  # type: ignore[arg-type]
     if not rules:
         raise InputError("the list of rules is empty; give one or more")
-    arena = Arena.checked(task, size, steps)
+    problem = Problem.checked(task, size, steps)
     job = Job.checked("periodic", threads, device, progress)
     samples, seed = whole_number("samples", samples, 1, MAX_TEST_RINGS), resolve_seed(rng)
-    require_work(len(rules), samples, arena.size, arena.steps, "this score", "samples")
-    require_scores(len(rules), arena.size, "rules at once")
-    density = arena.critical_density if checked_rings(rings) == "critical" else None
-    mix = mixture(arena.size, rings, 0.5 if density is None else density)
+    require_work(len(rules), samples, problem.size, problem.steps, "this score", "samples")
+    require_scores(len(rules), problem.size, "rules at once")
+    density = problem.critical_density if checked_rings(rings) == "critical" else None
+    mix = mixture(problem.size, rings, 0.5 if density is None else density)
 
     tables = np.array([rule.table_at(3) for rule in rules], np.uint8)
     origin = origins(replica_keys(seed, 1), TEST)
-    tried, solved, baseline = arena.results(tables, origin, samples, mix, job)
+    tried, solved, baseline = problem.results(tables, origin, samples, mix, job)
     estimates = wilson(solved.sum(axis=1), samples)
     value, low, high = (array.item() if single else array for array in estimates)
-    settings = (baseline, arena.task, arena.size, arena.steps, samples, rings, density, seed)
+    settings = (baseline, problem.task, problem.size, problem.steps, samples, rings, density, seed)
     return Score(value, low, high, *settings, rules, tried, solved[0] if single else solved)
 
 

@@ -65,7 +65,7 @@ class Lookahead:
         rule, target = setting.world.rule, float(self.target_density)
         if rule.random:
             raise InputError(
-                f"Lookahead cannot foresee the random rule {rule}; "
+                f"Lookahead cannot predict the random rule {rule}; "
                 "use a deterministic rule with parallel updates"
             )
         ways = [way for way, needed in ((_DOWN, target < 1), (_UP, target > 0)) if needed]
@@ -109,7 +109,7 @@ class _Agents:
             # grow. None can lose anything there, so every agent makes it.
             blank, pushing = int(way == _DOWN), sides[way]
             seeding = pushing & (densities == blank) & (self._rule.table[-blank] == blank)
-            rollouts.foresee(sight.cells, pushing & ~seeding, sight.step, self._growth)
+            rollouts.predict(sight.cells, pushing & ~seeding, sight.step, self._growth)
             worthwhile = way * self._growth >= self._designs[way].least_gain
             np.copyto(answer, flipped, where=seeding | pushing & worthwhile)
         return answer

@@ -28,7 +28,7 @@ _FIRST, _MIDDLE, _END = 4, 4 + VIEW // 2, 4 + VIEW  # Of the view, within its ti
 _EACH_TILE = np.uint64(0x0001_0001_0001_0001)
 _INSIDE_RIM = np.uint64(((1 << VIEW - 2) - 1) << _FIRST + 1)
 # Above, below, left and right of the view: the rows of a tile, and the bits in each.
-_OUTSKIRTS = (
+_SURROUNDINGS = (
     (0, _FIRST, (1 << _TILE) - 1),
     (_END, _TILE, (1 << _TILE) - 1),
     (_FIRST, _END, (1 << _FIRST) - 1),
@@ -43,19 +43,19 @@ _PLACE_BITS = 20  # Number the cells of the samples.
 
 
 class Samples(NamedTuple):
-    """Pictures of a rule at work, from which to borrow the outskirts of a view."""
+    """Pictures of a rule at work, from which to borrow the surroundings of a view."""
 
     rows: Lanes
-    catalogue: Lanes
+    edges: Lanes
     """For each side, sorted: the edge of a view, then random bits, then its tile's place."""
 
     @classmethod
     def of(cls, pictures: Cells) -> "Samples":
         """Index `pictures`, which have `SAMPLES_SHAPE`."""
-        catalogue = np.empty((len(_OUTSKIRTS), len(pictures) * _CORNERS**2), np.uint64)
-        _index(pictures, catalogue)
-        catalogue.sort()
-        return cls(np.packbits(pictures, bitorder="little").view(np.uint64), catalogue)
+        index = np.empty((len(_SURROUNDINGS), len(pictures) * _CORNERS**2), np.uint64)
+        _fill_index(pictures, index)
+        index.sort()
+        return cls(np.packbits(pictures, bitorder="little").view(np.uint64), index)
 
 
 class Rollouts:
@@ -71,10 +71,10 @@ class Rollouts:
         self._room: tuple[Lanes, Lanes] = (scratch, np.empty(height, np.uint64))
         self._weights, self._guesses, self._samples = np.array(weights), guesses, samples
 
-    def foresee(self, views: Cells, wanted: NDArray[np.bool_], step: int, growth: Floats) -> None:
+    def predict(self, views: Cells, wanted: NDArray[np.bool_], step: int, growth: Floats) -> None:
         """Where `wanted`, set `growth` to the weighted mean of the cells that a flip adds."""
         stepper, (scratch, start), guesses = self._stepper, self._room, self._guesses
-        _foresee(
+        _predict(
             stepper,
             scratch,
             start,
@@ -89,21 +89,21 @@ class Rollouts:
 
 
 @kernel
-def _index(pictures: Cells, catalogue: Lanes) -> None:
-    for number in range(catalogue.shape[1]):
+def _fill_index(pictures: Cells, index: Lanes) -> None:
+    for number in range(index.shape[1]):
         picture, corner = divmod(number, _CORNERS**2)
         y, x = divmod(corner, _CORNERS)
         view = pictures[picture, y + _FIRST : y + _END, x + _FIRST : x + _END]
         place = np.uint64((picture * LANE_BITS + y) * LANE_BITS + x)
         # The shuffle keeps the tiles of one picture from sorting next to each other.
         shuffle = draw(place, 0) >> np.uint64(LANE_BITS - _PLACE_BITS) << np.uint64(_PLACE_BITS)
-        for side in range(len(catalogue)):
-            catalogue[side, number] = _entry(_edge(view, side)) | shuffle | place
+        for side in range(len(index)):
+            index[side, number] = _entry(_edge(view, side)) | shuffle | place
 
 
 @inline
 def _edge(view: Cells, side: int) -> int:
-    """Spell the cells along one side, those that tell most about the outskirts first."""
+    """Spell the cells along one side, those that tell most about the surroundings first."""
     code = 0
     for depth in range(_EDGE_DEPTH):
         line = VIEW - 1 - depth if side % 2 else depth
@@ -118,7 +118,7 @@ def _entry(edge: int) -> Any:
 
 
 @kernel
-def _foresee(
+def _predict(
     stepper: Stepper,
     scratch: Lanes,
     start: Lanes,
@@ -138,7 +138,7 @@ def _foresee(
         view = views[replica, write]
         _lay_view(start, view, tiles)
         if guesses:
-            _lay_outskirts(start, view, samples, draw(np.uint64(step), write))
+            _lay_surroundings(start, view, samples, draw(np.uint64(step), write))
         kept = _future(stepper, room, start, weights, guesses == 0)
         for top in range(0, len(start), _TILE):
             start[top + _MIDDLE] ^= tiles << np.uint64(_MIDDLE)
@@ -157,12 +157,12 @@ def _lay_view(start: Lanes, view: Cells, tiles: Any) -> None:
 
 
 @inline
-def _lay_outskirts(start: Lanes, view: Cells, samples: Samples, origin: Any) -> None:
-    """Continue each side as the samples does at places with the same edge, or the nearest."""
+def _lay_surroundings(start: Lanes, view: Cells, samples: Samples, origin: Any) -> None:
+    """Continue each side as the samples do at places with the same edge, or the nearest."""
     guesses = len(start) // _TILE * _ABREAST
-    for side in range(len(_OUTSKIRTS)):
-        first_row, end_row, bits = _OUTSKIRTS[side]
-        entries, edge = samples.catalogue[side], _edge(view, side)
+    for side in range(len(_SURROUNDINGS)):
+        first_row, end_row, bits = _SURROUNDINGS[side]
+        entries, edge = samples.edges[side], _edge(view, side)
         low = np.searchsorted(entries, _entry(edge))
         spare = np.searchsorted(entries, _entry(edge + 1)) - low - guesses
         chance = np.int64(draw(origin, side) >> np.uint64(1))

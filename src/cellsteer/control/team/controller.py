@@ -9,13 +9,13 @@ from cellsteer.base.checks import Cells, binary_cells, integers, real_number, wh
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_WRITES
 from cellsteer.control.controllers import Policy, Setting, Sight
-from cellsteer.control.team.builder import Builder, Patience
 from cellsteer.control.team.pictures import (
     NoWayError,
     is_cut,
     picture_of_density,
     picture_of_pattern,
 )
+from cellsteer.control.team.repair import Patience, Repairer
 from cellsteer.control.world import Replicas, World
 
 
@@ -76,7 +76,7 @@ class _Work:
 
     def __init__(self, setting: Setting, picture: Cells) -> None:
         self._setting, self.picture = setting, picture
-        self._builder = Builder(setting.world, picture, setting.replicas, setting.writes)
+        self._repairer = Repairer(setting.world, picture, setting.replicas, setting.writes)
         # On a lattice too large to rehearse, the run itself must show that there is a way.
         watched = setting.replicas if is_cut(setting.world) else 0
         self._patiences = [Patience() for _ in range(watched)]
@@ -89,7 +89,7 @@ class _Work:
                     f"step {sight.step:,} a budget of {self._setting.writes} a step had stopped "
                     "making progress; use more agents or a smaller lattice"
                 )
-        return self._builder.writes(sight.cells, sight.step)
+        return self._repairer.writes(sight.cells, sight.step)
 
     def reached(self, cells: Cells) -> Any:
         return (cells == self.picture).all(axis=(-2, -1))

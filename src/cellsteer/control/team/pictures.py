@@ -10,19 +10,19 @@ import numpy as np
 
 from cellsteer.base.checks import Cells
 from cellsteer.base.errors import InputError
-from cellsteer.control.team.builder import can_build
+from cellsteer.control.team.fitting import fit_tile
+from cellsteer.control.team.repair import can_build
 from cellsteer.control.team.tiles import LARGEST_TILE, Tile, still_tiles
-from cellsteer.control.team.weaving import weave
 from cellsteer.control.world import World
 from cellsteer.simulation.runs import run
 
 _TOLERANCE = 0.01
-_NEAR_ENOUGH = 0.004  # To try a picture at once, before weaving others that might be nearer.
+_NEAR_ENOUGH = 0.004  # To try a picture at once, before fitting others that might be nearer.
 _ANYWHERE_ON_ITS_SIDE = 0.49  # The tolerance of the targets 0 and 1.
 _SEAMS = 0.05  # How far past its tile's density a picture is looked for.
-_WEAVINGS = 40
+_MOST_TILES = 40
 _REHEARSALS = 10
-_LARGEST_STAGE = 256  # The side of the lattice on which a larger one is rehearsed.
+_LARGEST_REHEARSAL = 256  # The side of the lattice on which a larger one is rehearsed.
 
 
 class NoWayError(InputError):
@@ -31,16 +31,16 @@ class NoWayError(InputError):
 
 def is_cut(world: World) -> bool:
     """Say whether a rehearsal takes in only part of this world's lattice."""
-    return max(world.shape) > _LARGEST_STAGE
+    return max(world.shape) > _LARGEST_REHEARSAL
 
 
 @lru_cache(maxsize=16)
 def picture_of_density(world: World, density: float, budget: int) -> Cells:
     """Return a still picture near `density` that `budget` writes a step built in a rehearsal."""
-    stage = replace(world, shape=tuple(min(side, _LARGEST_STAGE) for side in world.shape))
+    stage = replace(world, shape=tuple(min(side, _LARGEST_REHEARSAL) for side in world.shape))
     tried = 0
     for tile, picture in islice(_candidates(world, density), _REHEARSALS):
-        model = picture if stage == world else weave(stage, tile.cells, density)
+        model = picture if stage == world else fit_tile(stage, tile.cells, density)
         if model is not None and can_build(stage, model, budget):
             return picture
         tried += 1
@@ -76,7 +76,7 @@ def picture_of_pattern(
             f"at={at} puts target_pattern off the lattice; use at most {tuple(room.tolist())}"
         )
     margins, changes = np.stack([corner, room - corner], axis=1), []
-    staged = margins.clip(max=_LARGEST_STAGE // 2) if is_cut(world) else margins
+    staged = margins.clip(max=_LARGEST_REHEARSAL // 2) if is_cut(world) else margins
     for ground in (0, 1):
         model = np.pad(pattern, staged, constant_values=ground)
         picture = np.pad(pattern, margins, constant_values=ground)
@@ -104,8 +104,8 @@ def _candidates(world: World, density: float) -> Iterator[tuple[Tile, Cells]]:
         tolerance = max(_TOLERANCE, 0.5 / max(world.shape))
         ranked = _spanning(still_tiles(world.rule), density, tolerance + _SEAMS)
     seen, rougher = set(), []
-    for shortfall, tile in ranked[:_WEAVINGS]:
-        picture = weave(world, tile.cells, density)
+    for shortfall, tile in ranked[:_MOST_TILES]:
+        picture = fit_tile(world, tile.cells, density)
         if picture is None or (content := picture.tobytes()) in seen:
             continue
         seen.add(content)

@@ -15,15 +15,15 @@ LARGEST_TILE = 16  # Cells.
 _LONGEST_SIDE = 5
 _TRIED_OF_A_KIND = 24  # Tiles of one shape and population whose fragility is measured.
 _KEPT_OF_A_KIND = 2
-_FIELD, _WOUND = 20, 4  # Sides: of the field that is wounded, and of the noise put into it.
-_WOUNDS, _SPREADING = 4, 16  # Trials, and the steps of each.
+_FIELD, _DAMAGE = 20, 4  # Sides: of the field that is damaged, and of the noise put into it.
+_DAMAGES, _SPREADING = 4, 16  # Trials, and the steps of each.
 
 
 @dataclass(frozen=True, eq=False)
 class Tile:
     cells: Cells
     fragility: float
-    """The share of a field of this tile that is wrong some steps after a small wound."""
+    """The share of a field of this tile that is wrong some steps after a little damage."""
 
     @property
     def density(self) -> float:
@@ -65,8 +65,8 @@ def _bits(numbers: NDArray[np.uint16], count: int) -> Cells:
 
 def _fragility(rule: Rule, tiles: Cells) -> Floats:
     repeats = [-(-_FIELD // side) for side in tiles.shape[1:]]
-    fields = np.tile(tiles[:, None], (1, _WOUNDS, *repeats))
-    wounded = fields.copy()
-    wounded[..., :_WOUND, :_WOUND] = random_cells((_WOUND, _WOUND), replicas=_WOUNDS, rng=0)
-    wrong = stepped(rule, wounded, _SPREADING) != fields
+    fields = np.tile(tiles[:, None], (1, _DAMAGES, *repeats))
+    damaged = fields.copy()
+    damaged[..., :_DAMAGE, :_DAMAGE] = random_cells((_DAMAGE, _DAMAGE), replicas=_DAMAGES, rng=0)
+    wrong = stepped(rule, damaged, _SPREADING) != fields
     return np.asarray(wrong.mean(axis=(1, 2, 3)))

@@ -15,7 +15,7 @@ from cellsteer.evolution.images.layers import mirrored
 from cellsteer.evolution.images.measures import DISTANCES, kappa, kappas_by_threshold
 from cellsteer.evolution.images.pictures import WHITE, Example, Shades
 from cellsteer.evolution.images.symmetry import BITS, GENES, SYMMETRIC, UNCHANGING
-from cellsteer.evolution.islands import Trials
+from cellsteer.evolution.islands import TrialSet
 from cellsteer.rules import Rule
 from cellsteer.rules.tables import PLANE_SIZE
 from cellsteer.simulation.runs import stepped
@@ -23,14 +23,14 @@ from cellsteer.simulation.runs import stepped
 MOST_TILES = 1024
 
 _TILE = 32
-_VOTERS = 1 << 14  # Pixels in a sample.
+_SAMPLED = 1 << 14  # Pixels in a sample.
 _PIXELS_A_BAND = 1 << 16
 # Less than one pixel of any training set, so it only settles ties: a neighbourhood about which
 # the examples say nothing keeps its pixel.
 _COST_OF_A_CHANGE = 1e-14
 
 
-class Census:
+class LayerFitness:
     """The exact fitness of all layers after one step, from a count of their neighbourhoods."""
 
     def __init__(self, examples: Sequence[Example]) -> None:
@@ -41,39 +41,39 @@ class Census:
         )
         self._wanted_white = counts[PLANE_SIZE:].sum() / counts.sum()
 
-    def __call__(self, genomes: Cells, trials: Trials) -> Floats:
+    def __call__(self, genomes: Cells, trials: TrialSet) -> Floats:
         wrong = np.where(genomes, self._black, self._white).sum(axis=1)
         white = (genomes * (self._black + self._white)).sum(axis=1)
         return kappa(wrong, white, self._wanted_white) - _changes(genomes)
 
 
-class Votes:
+class ThresholdFitness:
     """The fitness after one step and the best threshold, on random pixels of each wanted colour.
 
     A pixel's shade is the sum of the genes, each weighted by the layers in which it is read there.
     """
 
     def __init__(self, examples: Sequence[Example], seed: int) -> None:
-        rng, self._voters = np.random.default_rng(seed), []
+        rng, self._samples = np.random.default_rng(seed), []
         for white in (False, True):
             masks = [(wanted > WHITE // 2) == white for _, wanted in examples]
             count = max(1, sum(map(np.count_nonzero, masks)))
             reads, wanted = _sample(examples, masks, rng)
-            self._voters.append((reads, count / max(1, len(wanted))))
+            self._samples.append((reads, count / max(1, len(wanted))))
 
-    def __call__(self, genomes: Cells, trials: Trials) -> Floats:
+    def __call__(self, genomes: Cells, trials: TrialSet) -> Floats:
         blacks, whites = (
             [
                 weight * np.bincount(row, minlength=WHITE + 1)
                 for row in (genomes @ reads).astype(int)
             ]
-            for reads, weight in self._voters
+            for reads, weight in self._samples
         )
         best: Floats = np.max(list(map(kappas_by_threshold, blacks, whites)), axis=1)
         return best - _changes(genomes)
 
 
-class Sums:
+class ShadeFitness:
     """The fitness of the shades after one step, on random pixels.
 
     The layers of a slope are not those of the wanted shade, though they may add up to it.
@@ -84,7 +84,7 @@ class Sums:
         self._reads, self._wanted = _sample(examples, masks, np.random.default_rng(seed))
         self._by_chance = DISTANCES @ np.bincount(self._wanted, minlength=WHITE + 1)
 
-    def __call__(self, genomes: Cells, trials: Trials) -> Floats:
+    def __call__(self, genomes: Cells, trials: TrialSet) -> Floats:
         shades = (genomes @ self._reads).astype(np.int16)
         errors = np.abs(shades - self._wanted).sum(axis=1)
         by_chance = self._by_chance[shades].mean(axis=1)
@@ -92,7 +92,7 @@ class Sums:
         return kappas - _changes(genomes)
 
 
-class Mosaic:
+class TileFitness:
     """The fitness after several steps, on tiles of random layers laid side by side.
 
     Tiles differ far more than good rules do, so every genome meets the same ones.
@@ -117,7 +117,7 @@ class Mosaic:
         self._pixels = np.count_nonzero(self._judged)
         self._wanted_white = float(np.count_nonzero(self._wanted) / self._pixels)
 
-    def __call__(self, genomes: Cells, trials: Trials) -> Floats:
+    def __call__(self, genomes: Cells, trials: TrialSet) -> Floats:
         # One mosaic is too little work to share among threads.
         finals = (stepped(rule_of(genome), self._given, self._steps) for genome in genomes)
         judged = (final & self._judged for final in finals)
@@ -141,7 +141,7 @@ def _sample(
     examples: Sequence[Example], masks: Sequence[Mask], rng: np.random.Generator
 ) -> tuple[NDArray[np.float32], Shades]:
     """Draw marked pixels. Return in how many layers each gene is read at each, and its goal."""
-    share = _VOTERS / max(1, sum(map(np.count_nonzero, masks)))
+    share = _SAMPLED / max(1, sum(map(np.count_nonzero, masks)))
     drawn = [
         (example, mask & (rng.random(mask.shape, np.float32) < share))
         for example, mask in zip(examples, masks, strict=True)

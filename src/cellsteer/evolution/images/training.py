@@ -12,7 +12,13 @@ from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.engines.job import Device, Job, Progress, not_on_gpu
 from cellsteer.evolution.images.filters import MAX_FILTER_STEPS, ImageFilter
-from cellsteer.evolution.images.fitness import Census, Mosaic, Sums, Votes, rule_of
+from cellsteer.evolution.images.fitness import (
+    LayerFitness,
+    ShadeFitness,
+    ThresholdFitness,
+    TileFitness,
+    rule_of,
+)
 from cellsteer.evolution.images.layers import filtered
 from cellsteer.evolution.images.measures import Confusion, comparison
 from cellsteer.evolution.images.pictures import WHITE, Example, ImageLike, Picture, is_pillow_image
@@ -72,18 +78,20 @@ def evolve_filter(
             after, threshold = cut, best
         return ImageFilter(rule, steps, origin | comparison(before, after), threshold=threshold)
 
-    first = search(Census(examples), UNCHANGING, _CHEAP_CHILDREN, 0)
+    first = search(LayerFitness(examples), UNCHANGING, _CHEAP_CHILDREN, 0)
     one_step = judged(first, 1)
     rivals = []
     if one_step.threshold is not None:
-        rivals.append(search(Votes(examples, seed), first, 2 * _CHILDREN, 1))
+        rivals.append(search(ThresholdFitness(examples, seed), first, 2 * _CHILDREN, 1))
     if one_step.origin["agreement"] < _CLOSE and any((b % WHITE).any() for _, b in examples):
-        rivals.append(search(Sums(examples, seed), np.zeros_like(first), 2 * _CHILDREN, 2))
+        rivals.append(search(ShadeFitness(examples, seed), np.zeros_like(first), 2 * _CHILDREN, 2))
     for rival in rivals:
         if _disagreement(refined := judged(rival, 1)) < _disagreement(one_step):
             first, one_step = rival, refined
     filters = (
-        one_step if n == 1 else judged(search(Mosaic(examples, n, seed), first, _CHILDREN, turn), n)
+        one_step
+        if n == 1
+        else judged(search(TileFitness(examples, n, seed), first, _CHILDREN, turn), n)
         for turn, n in enumerate(tries, 3)
     )
     best = _last_gain(filters)

@@ -27,15 +27,22 @@ LIMITS = {"Life": "0.06 at most", "H0HGE1p": "0.3 at least"}
 class Protocol:
     steps: int
     seeds: int
-    crews: tuple[int, ...]  # Of the reach diagram. They include AGENTS.
+    agent_counts: tuple[int, ...]  # Of the reach diagram. They include AGENTS.
     generations: int
     small_side: int  # Of the world that is solved exactly.
     small_runs: int
 
 
-QUICK = Protocol(2000, seeds=4, crews=(5, 20, 80), generations=20, small_side=4, small_runs=100)
+QUICK = Protocol(
+    2000, seeds=4, agent_counts=(5, 20, 80), generations=20, small_side=4, small_runs=100
+)
 FULL = Protocol(
-    10_000, seeds=16, crews=(1, 5, 10, 20, 40, 80), generations=20, small_side=4, small_runs=1000
+    10_000,
+    seeds=16,
+    agent_counts=(1, 5, 10, 20, 40, 80),
+    generations=20,
+    small_side=4,
+    small_runs=1000,
 )
 
 

@@ -49,7 +49,7 @@ def _survey(lab: Lab, name: str) -> Reach:
     protocol = protocol_of(lab)
     return reach(
         ACTIVE[name],
-        agents=protocol.crews,
+        agents=protocol.agent_counts,
         steps=protocol.steps,
         repetitions=lab.runs(16),
         rng=lab.rng,

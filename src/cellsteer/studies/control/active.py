@@ -14,15 +14,15 @@ from cellsteer.studies.control.agents import (
     strategy_table,
     train,
 )
+from cellsteer.studies.control.curves import STEPS, DensityCurve
 from cellsteer.studies.control.drawing import (
+    CurvePanel,
     SteeringPanel,
-    SweepPanel,
+    curve_figure,
     learning_figure,
-    sweep_figure,
 )
 from cellsteer.studies.control.life import LIFE
 from cellsteer.studies.control.passive import HIGH_TARGET
-from cellsteer.studies.control.sweeps import STEPS, Sweep
 from cellsteer.studies.intervals import fraction_of, share_of
 from cellsteer.studies.lab import Lab
 
@@ -34,22 +34,22 @@ _LOWEST, _HIGHEST = 0, 1
 
 def natural_densities(lab: Lab) -> Section:
     frustrated, doubly, life = (
-        Sweep.measure(lab, rule) for rule in (FRUSTRATED, DOUBLY_FRUSTRATED, LIFE)
+        DensityCurve.measure(lab, rule) for rule in (FRUSTRATED, DOUBLY_FRUSTRATED, LIFE)
     )
-    old_life = Sweep.measure(lab, LIFE, steps=LONG_LIFE)
+    old_life = DensityCurve.measure(lab, LIFE, steps=LONG_LIFE)
 
-    def extreme(statement: str, published: str, sweep: Sweep, end: int) -> Claim:
-        estimate = fraction_of(sweep.extremes(lab)[:, end])
-        note = f"From initial density {sweep.extreme_starts[end]}."
+    def extreme(statement: str, published: str, curve: DensityCurve, end: int) -> Claim:
+        estimate = fraction_of(curve.extremes(lab)[:, end])
+        note = f"From initial density {curve.extreme_starts[end]}."
         return number_claim(statement, published, estimate, note=note)
 
     def panel(
-        title: str, published: float, end: int, *sweeps: Sweep, ceiling: float = 1.0
-    ) -> SweepPanel:
-        curves = {f"step {sweep.steps:,}": sweep for sweep in sweeps}
-        return SweepPanel(title, curves, sweeps[0].extreme_starts[end], published, ceiling)
+        title: str, published: float, end: int, *curves: DensityCurve, ceiling: float = 1.0
+    ) -> CurvePanel:
+        labelled = {f"step {curve.steps:,}": curve for curve in curves}
+        return CurvePanel(title, labelled, curves[0].extreme_starts[end], published, ceiling)
 
-    figure = sweep_figure(
+    figure = curve_figure(
         6,
         "The three active worlds on 100² cells, with 95% bands. Dashed lines are the limits that "
         f"the paper gives. Each snapshot is of step {STEPS}, from the start that tests "

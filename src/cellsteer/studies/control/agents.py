@@ -9,7 +9,7 @@ from cellsteer.base.checks import Floats
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.studies.chapter import Exhibit
 from cellsteer.studies.claims import Claim, Estimate, bounded_claim
-from cellsteer.studies.control.sweeps import LATTICE
+from cellsteer.studies.control.curves import LATTICE
 from cellsteer.studies.intervals import fraction_of
 from cellsteer.studies.lab import Lab
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from cellsteer import plots
 from cellsteer.control import Lesson, Outcome
 from cellsteer.studies.chapter import Exhibit
-from cellsteer.studies.control.sweeps import STARTS, Sweep
+from cellsteer.studies.control.curves import STARTS, DensityCurve
 from cellsteer.studies.drawing import (
     GREY,
     RED,
@@ -27,11 +27,11 @@ _POINTS = 100
 
 
 @dataclass(frozen=True)
-class SweepPanel:
+class CurvePanel:
     """Curves by label. The snapshot is of the first curve, from the initial density `shown`."""
 
     title: str
-    curves: Mapping[str, Sweep]
+    curves: Mapping[str, DensityCurve]
     shown: float = 0.5
     published: float | None = None
     ceiling: float = 1.0
@@ -47,7 +47,7 @@ class SteeringPanel:
     ceiling: float = 0.7
 
 
-def sweep_figure(number: int, caption: str, panels: Sequence[SweepPanel]) -> Exhibit:
+def curve_figure(number: int, caption: str, panels: Sequence[CurvePanel]) -> Exhibit:
     """Draw three panels with their snapshots below them, or nine with them alongside."""
     if len(panels) == _COLUMNS:
         figure, axes = plots.figure(figsize=(WIDTH, 6.2), nrows=2, ncols=_COLUMNS)
@@ -57,7 +57,7 @@ def sweep_figure(number: int, caption: str, panels: Sequence[SweepPanel]) -> Exh
         pairs = axes.reshape(-1, 2)
     rows = []
     for index, (panel, (curves, snapshot)) in enumerate(zip(panels, pairs, strict=True)):
-        rows.append(_draw_sweeps(curves, panel))
+        rows.append(_draw_curves(curves, panel))
         _draw_snapshot(snapshot, panel)
         if index % _COLUMNS == 0:
             curves.set_ylabel("final density")
@@ -79,9 +79,9 @@ def learning_figure(
     return Exhibit(f"figure-{number}", f"Figure {number}", caption, pd.concat(rows), figure)
 
 
-def _draw_sweeps(ax: Axes, panel: SweepPanel) -> pd.DataFrame:
+def _draw_curves(ax: Axes, panel: CurvePanel) -> pd.DataFrame:
     curves = [
-        curve_of(panel.title, label, STARTS, sweep.density) for label, sweep in panel.curves.items()
+        curve_of(panel.title, label, STARTS, curve.density) for label, curve in panel.curves.items()
     ]
     draw_curves(ax, panel.title, curves, marker="o")
     ax.axvline(panel.shown, color=GREY, linestyle=":", linewidth=1.2, label="start of the snapshot")
@@ -93,9 +93,9 @@ def _draw_sweeps(ax: Axes, panel: SweepPanel) -> pd.DataFrame:
     return pd.concat(curves)
 
 
-def _draw_snapshot(ax: Axes, panel: SweepPanel) -> None:
-    sweep = next(iter(panel.curves.values()))
-    plots.lattice(sweep.examples[np.abs(STARTS - panel.shown).argmin()], ax=ax)
+def _draw_snapshot(ax: Axes, panel: CurvePanel) -> None:
+    curve = next(iter(panel.curves.values()))
+    plots.lattice(curve.examples[np.abs(STARTS - panel.shown).argmin()], ax=ax)
     ax.set(xticks=[], yticks=[])
     keep_sharp(ax)
 

@@ -12,8 +12,8 @@ from cellsteer.studies.control.agents import (
     strategy_table,
     train,
 )
+from cellsteer.studies.control.curves import LATTICE
 from cellsteer.studies.control.drawing import SteeringPanel, learning_figure
-from cellsteer.studies.control.sweeps import LATTICE
 from cellsteer.studies.intervals import fraction_of, share_of
 from cellsteer.studies.lab import Lab
 

@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 
 from cellsteer.studies.chapter import Exhibit, Section
 from cellsteer.studies.claims import Claim, Estimate, always_claim, bounded_claim, number_claim
-from cellsteer.studies.control.drawing import SweepPanel, sweep_figure
-from cellsteer.studies.control.sweeps import (
+from cellsteer.studies.control.curves import (
     CURVE_RUNS,
     POINT_RUNS,
     STARTS,
     STEPS,
-    Sweep,
+    DensityCurve,
     advance,
     changing,
     density_of,
     settle,
 )
+from cellsteer.studies.control.drawing import CurvePanel, curve_figure
 from cellsteer.studies.intervals import fraction_of, share_of
 from cellsteer.studies.lab import Lab
 
@@ -44,10 +44,10 @@ def majority(lab: Lab) -> Section:
                 early[rule], late[rule] = _unanimous(part, rule, WINNERS[x])
         else:
             curves = {
-                name: Sweep.measure(part, f"MGE{x}{order}", runs=SERIAL_RUNS)
+                name: DensityCurve.measure(part, f"MGE{x}{order}", runs=SERIAL_RUNS)
                 for name, order in ORDERS.items()
             }
-            panels.append(SweepPanel(f"MGE{x}", curves, curves["parallel"].undecided_start))
+            panels.append(CurvePanel(f"MGE{x}", curves, curves["parallel"].undecided_start))
     caption = (
         f"Majority rules after {STEPS} steps {_BANDS}. Each snapshot, of the parallel rule, is "
         "from the start that ended nearest to half ones. Ones are dark."
@@ -56,7 +56,7 @@ def majority(lab: Lab) -> Section:
         "Majority rules",
         "Under MGEX a cell becomes 1 when at least X of the nine cells around it, itself "
         "included, are 1. For X from 4 to 6 the initial density decides which state wins.",
-        [sweep_figure(2, caption, panels)],
+        [curve_figure(2, caption, panels)],
         [
             _unanimity_claim(f"at the paper's {STEPS} steps", early),
             _unanimity_claim(f"after {LONG_STEPS:,} steps", late),
@@ -94,16 +94,16 @@ def parallel_minority(lab: Lab) -> Section:
     for part, rule in lab.each([f"MLE{x}p" for x in range(9)]):
         cells = settle(part, rule, STARTS, CURVE_RUNS)
         later = advance(part, rule, cells, 1)
-        even, odd = Sweep.of(rule, STEPS, cells), Sweep.of(rule, STEPS + 1, later)
-        curves = {f"step {sweep.steps}": sweep for sweep in (even, odd)}
-        panels.append(SweepPanel(rule, curves, shown=even.undecided_start))
+        even, odd = DensityCurve.of(rule, STEPS, cells), DensityCurve.of(rule, STEPS + 1, later)
+        curves = {f"step {curve.steps}": curve for curve in (even, odd)}
+        panels.append(CurvePanel(rule, curves, shown=even.undecided_start))
         flips[rule], spreads[rule] = changing(cells, later), even.spread(part)
     return Section(
         "Minority rules, in parallel",
         "Under MLEX a cell becomes 1 when at most X of the nine are 1. Updated all at once, "
         "empty regions fill and full ones empty.",
         [
-            sweep_figure(
+            curve_figure(
                 3, f"Parallel minority rules {_BANDS}. Snapshots are of step {STEPS}.", panels
             )
         ],
@@ -128,7 +128,7 @@ def parallel_minority(lab: Lab) -> Section:
 @dataclass(frozen=True)
 class _SerialRule:
     published: str
-    sweep: Sweep
+    curve: DensityCurve
     density: Estimate
     changing: Estimate
     changing_later: Estimate
@@ -141,9 +141,9 @@ def serial_minority(lab: Lab) -> Section:
         for part, x in lab.each(range(9))
     }
     panels = [
-        SweepPanel(
+        CurvePanel(
             f"{name}: {rule.density.value:.3f}",
-            {f"step {STEPS}": rule.sweep},
+            {f"step {STEPS}": rule.curve},
             published=float(rule.published),
         )
         for name, rule in rules.items()
@@ -169,7 +169,7 @@ def serial_minority(lab: Lab) -> Section:
         "These are the rules that agents with a deterministic strategy impose on a passive "
         "world, so their densities are the ones that such agents can reach.",
         [
-            sweep_figure(
+            curve_figure(
                 4, f"Serial minority rules {_BANDS}. Titles give the density from 0.5.", panels
             ),
             Exhibit("serial-rules", "Activity and memory", caption, table),
@@ -202,13 +202,13 @@ def serial_minority(lab: Lab) -> Section:
 
 
 def _measure_serial(lab: Lab, rule: str, published: str) -> _SerialRule:
-    sweep = Sweep.measure(lab, rule, runs=SERIAL_RUNS)
+    curve = DensityCurve.measure(lab, rule, runs=SERIAL_RUNS)
     cells = settle(lab, rule, [0.5], POINT_RUNS)
     activity = changing(cells, advance(lab, rule, cells, 1))
     old = advance(lab, rule, cells[: lab.runs(SERIAL_RUNS)], LONG_STEPS - STEPS)
     later = changing(old, advance(lab, rule, old, 1))
     density = fraction_of(density_of(cells))
-    return _SerialRule(published, sweep, density, activity, later, sweep.spread(lab))
+    return _SerialRule(published, curve, density, activity, later, curve.spread(lab))
 
 
 def _all_above(statement: str, test: str, cases: Mapping[str, Estimate], limit: float) -> Claim:

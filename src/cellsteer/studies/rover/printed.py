@@ -48,11 +48,11 @@ def section(lab: Lab) -> Section:
     cut_short, exact = _after_the_loop(large, lab, beyond_edge=-math.inf), plan(large).values
     figure, axes = plots.figure(figsize=(WIDTH, 3.1), ncols=4, width_ratios=(1, 1.2, 1, 1.2))
     _draw_fault(axes[:2], small, printed, "As printed")
-    _draw_fault(axes[2:], large, cut_short, f"{_LARGER_SIDE}x{_LARGER_SIDE}, edge mended")
+    _draw_fault(axes[2:], large, cut_short, f"{_LARGER_SIDE}x{_LARGER_SIDE}, edge repaired")
     grids = {
         "printed": printed,
         "right": right,
-        "larger, mended": cut_short,
+        "larger, repaired": cut_short,
         "larger, right": exact,
     }
     maps = [Terrain.random(SIDE, rocks=1, rng=lab.rng) for _ in range(lab.runs(_MAPS))]
@@ -72,7 +72,7 @@ def section(lab: Lab) -> Section:
                 "The only rock is at the top left, and red dots mark wrong values. "
                 "In the first pair, the far corner gets "
                 f"{printed[-1, -1]:.2f} where {right[-1, -1]:.2f} is right. In the second the "
-                f"edge is mended, and the far corner still gets {cut_short[-1, -1]:.2f} where "
+                f"edge is repaired, and the far corner still gets {cut_short[-1, -1]:.2f} where "
                 f"{exact[-1, -1]:.2f} is right.",
                 value_rows(grids),
                 figure,
@@ -90,7 +90,7 @@ def section(lab: Lab) -> Section:
                 "The values take about 17 sweeps to fill the grid",
                 "17 or so",
                 mean_of(needed),
-                test=f"With one rock and the edge mended, they take {fewest} to {most} sweeps.",
+                test=f"With one rock and the edge repaired, they take {fewest} to {most} sweeps.",
                 above=fewest,
                 below=most,
                 note="A patch sees values set earlier in the same sweep, which speeds them up. "
@@ -101,7 +101,7 @@ def section(lab: Lab) -> Section:
                 f"{SWEEPS} sweeps are enough for the text's grid",
                 "they are",
                 share_of(needed <= SWEEPS),
-                test=f"With one rock and the edge mended, every value is right by sweep {SWEEPS}.",
+                test=f"With one rock and the edge repaired, all is right by sweep {SWEEPS}.",
                 note=f"The larger map shown takes {sweeps_needed(large, lab.rng)}.",
             ),
         ],
@@ -109,7 +109,7 @@ def section(lab: Lab) -> Section:
 
 
 def sweeps_needed(terrain: Terrain, rng: np.random.Generator) -> int:
-    """Count the sweeps that the printed loop takes to reach the right values, its edge mended."""
+    """Count the sweeps that the printed loop, with its edge repaired, takes to be right."""
     right = plan(terrain).values
     sweeps = enumerate(printed_sweeps(terrain, rng, beyond_edge=-math.inf), 1)
     return next(count for count, values in sweeps if np.allclose(values, right))

@@ -1,4 +1,4 @@
-"""The arena: a task at one size and step limit, where rules meet rings in bulk."""
+"""A problem is a task at one ring size and step limit. It tries many rules on many rings."""
 
 from __future__ import annotations
 
@@ -32,14 +32,14 @@ class Results(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Arena:
+class Problem:
     task: Task
     size: int
     steps: int
     constant_answers: list[Cells] = field(compare=False, repr=False)
 
     @classmethod
-    def checked(cls, task: TaskLike, size: int, steps: int | None) -> Arena:
+    def checked(cls, task: TaskLike, size: int, steps: int | None) -> Problem:
         size = whole_number("size", size, 1, MAX_RING)
         steps = 2 * size if steps is None else whole_number("steps", steps, 0, MAX_STEPS)
         task = as_task(task)

@@ -42,7 +42,7 @@ def changing(before: Cells, after: Cells) -> Estimate:
 
 
 @dataclass(frozen=True)
-class Sweep:
+class DensityCurve:
     """A rule's final densities, (runs, len(STARTS)), and one final lattice from each start."""
 
     rule: str
@@ -51,11 +51,13 @@ class Sweep:
     examples: Cells
 
     @classmethod
-    def of(cls, rule: str, steps: int, cells: Cells) -> "Sweep":
+    def of(cls, rule: str, steps: int, cells: Cells) -> "DensityCurve":
         return cls(rule, steps, density_of(cells), cells[0].copy())
 
     @classmethod
-    def measure(cls, lab: Lab, rule: str, steps: int = STEPS, runs: int = CURVE_RUNS) -> "Sweep":
+    def measure(
+        cls, lab: Lab, rule: str, steps: int = STEPS, runs: int = CURVE_RUNS
+    ) -> "DensityCurve":
         return cls.of(rule, steps, settle(lab, rule, STARTS, runs, steps))
 
     @property

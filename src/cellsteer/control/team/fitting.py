@@ -19,7 +19,7 @@ _Pair: TypeAlias = tuple[int, int]
 _EMPTY = 0  # The index of the empty line, which sorts first.
 
 
-def weave(world: World, tile: Cells, density: float) -> Cells | None:
+def fit_tile(world: World, tile: Cells, density: float) -> Cells | None:
     """Return a picture that the world keeps, as near `density` as was found, or None."""
     pictures = []
     # Columns adjust more finely than rows, but only away from the tile's density.
@@ -36,7 +36,7 @@ def _stretch(world: World, cells: Cells, axis: int, density: float) -> Cells | N
     plain = np.zeros_like(own[:1])
     distinct = sorted({line.tobytes() for line in np.vstack([plain, own, plain + 1])})
     lines = np.array([np.frombuffer(line, np.uint8) for line in distinct])
-    # A lone full line, where a full ground is not kept, would unravel from any wound.
+    # A lone full line, where a full ground is not kept, would unravel from any damage.
     if not (world.rule.table[-1] or own.all(axis=1).any()):
         lines = lines[:-1]
     triples = np.array(list(product(range(len(lines)), repeat=3)))

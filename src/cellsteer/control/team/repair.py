@@ -12,52 +12,52 @@ from cellsteer.control.controllers import PASS
 from cellsteer.control.world import World
 from cellsteer.simulation.runs import random_cells, run
 
-_FORESIGHT = 3  # Steps that a write is followed for.
+_HORIZON = 3  # Steps that a write is followed for.
 _MARGIN = 5  # How far a move reaches from its middle.
 _LARGEST_MOVE = 20  # Writes that are judged together.
 _RIVALS = 4  # Places that compete for each move.
-_UNREST = 1  # The price of a cell that changes, against one that differs from the picture.
+_CHANGE_COST = 1  # The price of a cell that changes, against one that differs from the picture.
 _PATIENCE = 150, 1000  # Steps without progress that end an attempt: at its start, and at most.
-_SHAKING = 4  # In one step of so many the best moves are made even at a loss, to leave dead ends.
+_FORCE_EVERY = 4  # Steps. Then the best moves are made even at a loss, to leave dead ends.
 _KEYS = 1021  # The places to look at are drawn by a cycle of fixed keys, alike in every replica.
 
 
-class Builder:
-    """Chooses each step's writes from the lattice alone, so it mends any disturbance."""
+class Repairer:
+    """Chooses each step's writes from the lattice alone, so it repairs any disturbance."""
 
     def __init__(self, world: World, picture: Cells, replicas: int, budget: int) -> None:
         """The rule must keep `picture`."""
         from cellsteer.control.team import search
 
         sites, width = picture.size, picture.shape[1]
-        size = sites * (160 + replicas * (2 + 2 * _FORESIGHT))
+        size = sites * (160 + replicas * (2 + 2 * _HORIZON))
         require_memory(size, "the team's forecasts", "use a smaller shape or fewer replicas")
         rows, columns = (_wrapped(side, world) for side in picture.shape)
         around = _neighbourhoods(rows, columns)
         self._picture, self._budget = picture, budget
-        self._blueprint = search.Blueprint(
+        self._tables = search.Tables(
             world.rule.table, rows * width, columns, _MARGIN, around, _spiral(), _prices(), _RIVALS
         )
         # A still picture is its own forecast.
         codes = np.append(picture, np.uint8(0))[around] @ (256 >> np.arange(9, dtype=np.uint16))
-        codes = np.tile(np.append(codes, 0).astype(np.uint16), (_FORESIGHT, 1))
-        fates = picture.ravel() * np.uint8(2 ** (_FORESIGHT + 2) - 1)
-        self._forecasts = [search.Forecast(fates.copy(), codes.copy()) for _ in range(replicas)]
-        changes = _LARGEST_MOVE * sum((2 * time + 1) ** 2 for time in range(_FORESIGHT + 1))
+        codes = np.tile(np.append(codes, 0).astype(np.uint16), (_HORIZON, 1))
+        states = picture.ravel() * np.uint8(2 ** (_HORIZON + 2) - 1)
+        self._forecasts = [search.Forecast(states.copy(), codes.copy()) for _ in range(replicas)]
+        changes = _LARGEST_MOVE * sum((2 * time + 1) ** 2 for time in range(_HORIZON + 1))
         shapes = ((changes + 1, 2), sites + 1, _LARGEST_MOVE, _LARGEST_MOVE)
         self._scratch = search.Scratch(*(np.empty(shape, np.uint32) for shape in shapes))
         self._keys = replica_keys(0, _KEYS)
 
     def writes(self, cells: Cells, step: int) -> NDArray[np.int64]:
         """Return (replicas, up to the budget, 3) writes for (replicas, height, width) `cells`."""
-        from cellsteer.control.team.search import mend
+        from cellsteer.control.team.search import choose_writes
 
         unfinished = (cells != self._picture).any(axis=(1, 2)).nonzero()[0]
         writes = np.full((len(cells), self._budget if len(unfinished) else 0, 3), PASS)
-        key, least = self._keys[step % _KEYS], 0.0 if step % _SHAKING else -np.inf
+        key, least = self._keys[step % _KEYS], 0.0 if step % _FORCE_EVERY else -np.inf
         for replica in unfinished:
             flat, forecast = cells[replica].flatten(), self._forecasts[replica]
-            mend(self._blueprint, forecast, self._scratch, flat, key, least, writes[replica])
+            choose_writes(self._tables, forecast, self._scratch, flat, key, least, writes[replica])
         return writes
 
 
@@ -77,13 +77,13 @@ class Patience:
 
 def can_build(world: World, picture: Cells, budget: int) -> bool:
     """Rehearse from a random start, until the picture stands or progress stops."""
-    builder = Builder(world, picture, 1, budget)
+    repairer = Repairer(world, picture, 1, budget)
     cells = random_cells(world.shape, world.density, rng=0, threads=1)
     patience, step = Patience(), 0
     while wrong := int(np.count_nonzero(cells != picture)):
         if patience.is_spent(wrong, step):
             return False
-        writes = builder.writes(cells[None], step)[0]
+        writes = repairer.writes(cells[None], step)[0]
         rows, columns, values = writes[writes[:, 2] != PASS].T
         cells[rows, columns] = values
         cells, step = run(world.rule, cells, 1, boundary=world.boundary, threads=1), step + 1
@@ -112,8 +112,8 @@ def _spiral() -> NDArray[np.int64]:
 
 def _prices() -> NDArray[np.int64]:
     """A cell costs at each coming step that it differs from the picture, or from the one before."""
-    bits = np.arange(2 ** (_FORESIGHT + 2))[:, None] >> np.arange(_FORESIGHT + 2) & 1
+    bits = np.arange(2 ** (_HORIZON + 2))[:, None] >> np.arange(_HORIZON + 2) & 1
     coming, picture = bits[:, 1:-1], bits[:, -1:]
-    prices: NDArray[np.int64] = (coming != picture) @ np.arange(1, _FORESIGHT + 1)
-    prices += _UNREST * np.count_nonzero(np.diff(coming), axis=1)
+    prices: NDArray[np.int64] = (coming != picture) @ np.arange(1, _HORIZON + 1)
+    prices += _CHANGE_COST * np.count_nonzero(np.diff(coming), axis=1)
     return prices
