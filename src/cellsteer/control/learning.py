@@ -39,10 +39,38 @@ _CELLS_IN_VIEW = 9
 
 @dataclass(frozen=True, eq=False)
 class Lesson(Displayed):
-    """What agents learned, and how they came to it.
+    """What agents learned, and how they came to it, as `learn` returns it.
 
-    Arrays have a first axis of replicas if there are any, and an axis of agents before the last if
-    the strategy is not `shared`.
+    The shapes below gain a first axis if there are replicas. If the strategy is not `shared`, an
+    axis of agents comes before each axis of 10.
+
+    Attributes
+    ----------
+    world, agents, epochs, rate, move, shared, every
+        As given to `learn`.
+    seed : int
+        Pass it as `rng=` to repeat the lesson.
+    probabilities : array of shape (10,)
+        P(0) to P(9) after the last epoch: the chance of writing 1 with m live cells in view.
+    visits : array of shape (10,)
+        How often each m was sensed. Where it is 0, P(m) was never learned, and is still its prior.
+    targets : array of shape (agents,)
+        Each agent's target, as a count. It has no axis of replicas.
+    trace : array of shape (times, 10)
+        The probabilities at each of `times`.
+    density : array of shape (times,)
+        The world's share of live cells at each of `times`.
+    cells : array of shape (height, width)
+        The world after the last epoch.
+    sites : array of shape (agents, 2)
+        The row and column where each agent last stood.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> lesson = cs.learn(cs.World("I", (13, 13)), target_count=2, epochs=100, every=50, rng=0)
+    >>> lesson.times.tolist(), lesson.trace.shape
+    ([0, 50, 100], (3, 10))
     """
 
     world: World
@@ -53,21 +81,13 @@ class Lesson(Displayed):
     shared: bool
     every: int
     seed: int
-    """Pass it as `rng=` to repeat the lesson."""
     probabilities: Floats
-    """P(0) to P(9) after the last epoch."""
     visits: NDArray[np.int64] = field(repr=False)
-    """How often each count was sensed. Where it is 0, the probability was never learned."""
     targets: Floats = field(repr=False)
-    """Each agent's target, as a count."""
     trace: Floats = field(repr=False)
-    """The probabilities at each of `times`, along the axis after the replicas."""
     density: Floats = field(repr=False)
-    """The world's density at each of `times`."""
     cells: Cells = field(repr=False)
-    """The world after the last epoch."""
     sites: NDArray[np.int64] = field(repr=False)
-    """The (agents, 2) rows and columns where the agents last stood."""
 
     @property
     def times(self) -> NDArray[np.int64]:
@@ -84,7 +104,13 @@ class Lesson(Displayed):
         return Strategy(self.probabilities, self.shared, origin | {"visits": self.visits.tolist()})
 
     def save(self, path: PathLike) -> None:
-        """Write the strategy as JSON, for `load_strategy`."""
+        """Write the strategy as JSON, for `load_strategy`.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
         self.strategy.save(path)
 
     def to_frame(self) -> DataFrame:
@@ -95,7 +121,13 @@ class Lesson(Displayed):
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw each P(m) against the epochs, as a mean over replicas and agents."""
+        """Draw each P(m) against the epochs, as a mean over replicas and agents.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        """
         from cellsteer import plots
 
         trace = self.trace if self.shared else self.trace.mean(axis=-2)
@@ -121,15 +153,61 @@ def learn(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Lesson:
-    """Teach agents to bring the count of live cells in their view to a target.
+    """Teach agents to bring the number of live cells around them to a target.
 
-    In an epoch each agent in turn moves, senses its count m and flips its cell; the world takes a
-    step; and each agent senses again, and moves P(m) by up to twice `rate` towards the write that
-    brought the count closer to its target. P(m) starts at `prior`: to go on with a lesson, give
-    its probabilities.
+    An agent senses m, the count of live cells among the nine in its view. Its strategy is P(m), the
+    chance that it writes 1 in its own cell. In an epoch each agent in turn moves, senses m and
+    flips its cell; the world takes a step; and each agent senses again, and moves P(m) towards the
+    write that brought the count closer to its target. `steer` applies what was learned.
 
-    Give one target, as a count from 0 to 9 or as a density, or one for each agent. `start`
-    replaces the random start, and `every` thins the trace.
+    Parameters
+    ----------
+    world : World
+        Where the agents learn.
+    target_count : float or array of shape (agents,), optional
+        The count to aim for, from 0 to 9: one for all agents, or one for each.
+    target_density : float or array of shape (agents,), optional
+        The same as a share, from 0 to 1. Give exactly one of the two.
+    agents : int, default 10
+        How many learn.
+    epochs : int, default 20000
+        How long they learn.
+    rate : float, default 0.01
+        One flip moves P(m) by up to twice this.
+    shared : bool, default True
+        If false, each agent learns a strategy of its own.
+    move : {"jump", "walk"}, default "jump"
+        To any cell at random, or to one of the four nearest. A dead boundary blocks a walker.
+    prior : float or array, default 0.5
+        The first P(m): one number, ten, or the `probabilities` of a lesson to go on with.
+    start : array of shape (height, width) or (replicas, height, width), optional
+        The first cells. By default they are random, at the world's density.
+    every : int, default 1
+        Record the probabilities and the density at every so many epochs.
+    replicas : int, optional
+        Independent copies of the lesson. Results gain a first axis.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Lesson
+
+    Examples
+    --------
+    The identity rule keeps whatever agents write. They learn to write 1 below the target, and 0
+    above it.
+
+    >>> import cellsteer as cs
+    >>> lesson = cs.learn(cs.World("I", (13, 13)), target_count=4, epochs=2000, rng=0)
+    >>> lesson.probabilities[[2, 6]].round().tolist()
+    [1.0, 0.0]
     """
     copies = Replicas.checked(world, replicas, start)
     job = Job.checked(world.boundary, threads, device, progress).holding(copies.start)

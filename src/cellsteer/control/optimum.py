@@ -45,7 +45,29 @@ _FEW_CELLS = 16  # Up to these, a world is solved quickly without its mirror ima
 
 @dataclass(frozen=True)
 class Shortfall:
-    """A controller's distance from the target, with its 95% interval, beside the least possible."""
+    """A controller's distance from the target beside the least possible, from `Optimum.evaluate`.
+
+    Attributes
+    ----------
+    distance, low, high : float
+        The controller's mean distance, as `Optimum` defines it, and its 95% interval.
+    least : float
+        The distance that the best agent keeps.
+    move, sees : str
+        How the controller's agent moves, and how much it sees, as in `Outcome`.
+    samples : int
+        The runs that were measured.
+    seed : int
+        Pass it as `rng=` to repeat them.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> best = cs.optimum(cs.World("life", (3, 3)), target_density=0.25, discount=0.9)
+    >>> always_one = best.evaluate([1] * 10, samples=100, rng=0)
+    >>> always_one.low > always_one.least
+    True
+    """
 
     distance: float
     low: float
@@ -64,24 +86,43 @@ class Shortfall:
 
 @dataclass(frozen=True, eq=False)
 class Optimum(Displayed):
-    """The least distance from a target that one agent can keep.
+    """The least distance from a target density that one agent can keep, as `optimum` returns it.
 
     The distance of a run is the mean of |density - target| after steps 1, 2, 3, ..., with weights
     in proportion to 1, discount, discount**2, ...
+
+    Attributes
+    ----------
+    distance : float
+        The least expected distance, over the world's random start.
+    world, target_density, agent, discount
+        As given to `optimum`.
+    error : float
+        No distance is further than this from the exact one, rounding apart. It is at most 1e-9.
+    values : array of shape (2**cells,)
+        The least expected distance from each start. A start's index, or code, is its cells read row
+        by row as a binary number, with the first cell highest.
+    controller : Controller
+        Plays a best policy, in `steer(world, controller, agents=1, ...)`.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> best = cs.optimum(cs.World("life", (3, 3)), target_density=0.25, discount=0.9)
+    >>> best.values.shape
+    (512,)
+    >>> round(float(best.values[0]), 2)  # One write cannot revive an empty world.
+    0.25
     """
 
     distance: float
-    """The least expected distance, over the world's random start."""
     world: World
     target_density: float
     agent: Agent
     discount: float
     error: float
-    """No distance is further than this from the exact one, rounding apart."""
     values: Floats = field(repr=False)
-    """The least expected distance from each start, by its code."""
     controller: Controller = field(repr=False)
-    """Plays a best policy, in `steer(world, controller, agents=1, ...)`."""
 
     def evaluate(
         self,
@@ -92,7 +133,26 @@ class Optimum(Displayed):
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> Shortfall:
-        """Measure the distance that one agent keeps under anything that `steer` takes."""
+        """Measure the distance that one agent keeps under anything that `steer` takes.
+
+        Parameters
+        ----------
+        strategy : array of shape (10,), Strategy, Lesson or Controller
+            What the agent follows.
+        samples : int, default 1000
+            The number of runs. Each lasts until the weight of the remaining steps is a millionth.
+        rng : int or numpy.random.Generator, optional
+            The seed. By default a fresh one, which the result records.
+        threads : int, optional
+            By default, all the cores that this process may use. It never changes a result.
+        progress : callable, optional
+            Called now and then with the fraction done.
+
+        Returns
+        -------
+        Shortfall
+            The distance, with its interval and its `gap` from the optimum.
+        """
         samples, seed = whole_number("samples", samples, 2, MAX_REPETITIONS), resolve_seed(rng)
         job = Job.checked(self.world.boundary, threads, "cpu", None)
         starts = Replicas.checked(self.world, samples, None).cells(seed, job)
@@ -122,7 +182,13 @@ class Optimum(Displayed):
         return pd.DataFrame({"code": codes, "density": densities, "distance": self.values})
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the least distance against the density of the start."""
+        """Draw the least distance against the density of the start.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        """
         from cellsteer import plots
 
         return plots.least_distances(_densities(self.world), self.values, ax)
@@ -137,9 +203,38 @@ def optimum(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Optimum:
-    """Solve a world of up to 20 cells, in which one agent writes one cell before each step.
+    """Find exactly how close to a target density one agent can keep a small world.
 
-    The agent sees the whole lattice, and either "lands" on a random cell or "chooses" its cell.
+    Before each step the agent sees the whole lattice, and writes one cell or declines.
+
+    Parameters
+    ----------
+    world : World
+        Of at most 20 cells, with a rule that draws no random numbers.
+    target_density : float
+        The share of live cells to aim for, from 0 to 1.
+    agent : {"lands", "chooses"}, default "lands"
+        Whether the agent lands on a random cell, or chooses its cell.
+    discount : float, default 0.99
+        The weight of each step against the one before, from 0 to 0.9999.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Optimum
+        The least distance from the target, and a controller that keeps it.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> world = cs.World("life", (3, 3))
+    >>> lands = cs.optimum(world, target_density=0.25, discount=0.9)
+    >>> chooses = cs.optimum(world, target_density=0.25, discount=0.9, agent="chooses")
+    >>> chooses.distance < lands.distance
+    True
     """
     Replicas.checked(world, None, None)
     Job.checked(world.boundary, threads, "cpu", progress)

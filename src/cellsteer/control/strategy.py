@@ -21,15 +21,27 @@ _FORMAT = Format("strategy", version=1, required=("shared", "probabilities"))
 class Strategy:
     """For each count m of live cells among the nine in view, the probability P(m) of writing 1.
 
-    `probabilities` is (10,) or (replicas, 10). If the agents have a strategy each, `shared` is
-    false and it is (agents, 10) or (replicas, agents, 10). With 512 in place of 10, there is a
-    probability for each whole 3x3 view, numbered as in a rule's table.
+    Parameters
+    ----------
+    probabilities : array of shape (10,) or (replicas, 10)
+        P(0) to P(9). With 512 in place of 10, there is a probability for each whole 3x3 view,
+        numbered as in a rule's table.
+    shared : bool, default True
+        If false, each agent has its own, and the shape is (agents, 10) or (replicas, agents, 10).
+    origin : dict, optional
+        How the strategy was made, as plain data that its file keeps.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> erase = cs.Strategy([0] * 10)
+    >>> float(cs.steer(cs.World("I", (8, 8)), erase, steps=100, rng=0).held)
+    0.0
     """
 
     probabilities: Floats
     shared: bool
     origin: dict[str, Any]
-    """How the strategy was made, as plain data that its file keeps."""
 
     def __init__(
         self, probabilities: ArrayLike, shared: bool = True, origin: dict[str, Any] | None = None
@@ -68,7 +80,13 @@ class Strategy:
         return target if is_density(target) else None
 
     def save(self, path: PathLike) -> None:
-        """Write the strategy as JSON, for `load_strategy`."""
+        """Write the strategy as JSON, for `load_strategy`.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
         probabilities = self.probabilities.tolist()
         _FORMAT.save(path, origin=self.origin, shared=self.shared, probabilities=probabilities)
 
@@ -78,7 +96,24 @@ def is_density(value: object) -> TypeGuard[float]:
 
 
 def load_strategy(path: PathLike) -> Strategy:
-    """Read a file that `Strategy.save` or `Lesson.save` wrote."""
+    """Read a file that `Strategy.save` or `Lesson.save` wrote.
+
+    Parameters
+    ----------
+    path : str or path
+        The JSON file.
+
+    Returns
+    -------
+    Strategy
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.Strategy([1, 1, 0, 0, 0, 0, 0, 0, 0, 0]).save("sparse.json")
+    >>> cs.load_strategy("sparse.json").probabilities[:3].tolist()
+    [1.0, 1.0, 0.0]
+    """
     return _FORMAT.load(
         path,
         lambda stored: Strategy(stored["probabilities"], stored["shared"], stored.get("origin")),

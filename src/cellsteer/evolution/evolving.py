@@ -51,19 +51,68 @@ def evolve(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Found:
-    """Search, from random rules, for one that does `task` on rings of `size` within `steps`.
+    """Search, from random rules, for a one-dimensional rule that does a task.
 
-    "classic" is the algorithm of Mitchell, Crutchfield and Das. It makes one run unless `runs` is
-    given, and its numbers default to theirs: `generations=100`, `population=100`, `elites=20`,
-    `mutations=2`, `samples=100` rings a generation, and `rings="uniform"`. "islands" is far
-    stronger, and sets its own numbers; by default it goes once through its stages.
+    The search is a genetic algorithm. Each generation tries a population of rules on random rings,
+    keeps those with the best fitness (the share of rings solved), and breeds new ones from them.
 
-    The search stops at `generations` or after `seconds`, whichever comes first. If `checkpoint`
-    names a file, it is saved there as it goes, and the same call continues it. `watch` is given
-    each generation's number, best fitness and best rule.
+    Parameters
+    ----------
+    task : str or Task, default "density"
+        "density" (rest at the state that most cells began in), "synchronisation" (blink between
+        all zeros and all ones), or a `Task`, such as `Density(0.3)`.
+    method : {"classic", "islands"}, default "classic"
+        "classic" is the algorithm of Mitchell, Crutchfield and Das, with their numbers. "islands"
+        is far stronger. It sets its own numbers, so it refuses those from `runs` to `rings`.
+    size : int, default 149
+        The cells in a ring.
+    steps : int, optional
+        The steps that a rule has for its answer. By default, twice `size`.
+    radius : int, default 3
+        How many cells a rule reads on each side, from 1 to 3.
+    generations : int, optional
+        When to stop. By default 100 for "classic", and 300 for "islands" without `seconds`.
+    seconds : float, optional
+        Stop after this long, if that comes first. Testing the winners takes time after that.
+    runs : int, default 1
+        Independent searches, each with a winner.
+    population, elites : int, default 100 and 20
+        The rules in a generation, and how many of the best survive it and become parents.
+    mutations : int, default 2
+        The bits that are flipped in each child's table.
+    samples : int, default 100
+        The training rings of each generation.
+    rings : str or float, default "uniform"
+        How the training rings begin, as in `score`.
+    test_samples : int, default 10000
+        The new, critical rings that the winners are scored on.
+    test_sizes : list of int, optional
+        Ring sizes to test besides `size`, with steps in proportion. By default 149, 599 and 999
+        for "classic" on the two named tasks, and else none.
+    checkpoint : str or path, optional
+        A file in which the search is saved as it goes. The same call continues it.
+    watch : callable, optional
+        Called with each generation's number, best fitness and best rule.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
 
-    Winners are scored on `test_samples` critical rings of `size` and of `test_sizes`. For the
-    classic search on a published task those default to 149, 599 and 999.
+    Returns
+    -------
+    Found
+        The best rule and its score, with each run's winner and history.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> found = cs.evolve("synchronisation", size=21, generations=30, test_sizes=[], rng=0)
+    >>> found.best.radius, found.score.value > 0.9
+    (3, True)
     """
     Job.checked("periodic", threads, device, progress)
     search = Evolution(
@@ -91,10 +140,42 @@ def evolve(
 
 
 class Evolution:
-    """The search that `evolve` makes, with the same arguments, before its first generation.
+    """The search that `evolve` makes, to be advanced in a loop of your own.
 
-    `numbers` are those of the classic method. `heartbeat` is called often within a generation; if
-    it raises, that generation is given up, and the search can go on later as if nothing happened.
+    Parameters
+    ----------
+    task, method, size, steps, radius, checkpoint
+        As for `evolve`, with the same defaults.
+    heartbeat : callable, optional
+        Called often within a generation, with no arguments. If it raises, that generation is given
+        up, and the search can go on later as if nothing had happened.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    **numbers
+        For the classic method: `runs`, `population`, `elites`, `mutations`, `samples` and `rings`,
+        as for `evolve`.
+
+    Attributes
+    ----------
+    seed : int
+        Pass it as `rng=` to repeat the search.
+    usual_generations : int
+        How many generations `evolve` breeds by default with this method.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> search = cs.Evolution("density", size=21, rng=0)
+    >>> search.advance(3)
+    >>> search.advance(2)
+    >>> search.generation, search.history.shape
+    (5, (1, 5))
+    >>> search.found(test_sizes=[]).best == search.leader
+    True
     """
 
     def __init__(
@@ -155,14 +236,32 @@ class Evolution:
         return Rule.from_table(winners[fitness.argmax()])
 
     def advance(self, generations: int = 1) -> None:
-        """Breed more generations. How they are shared among calls changes nothing."""
+        """Breed more generations. How they are shared among calls changes nothing.
+
+        Parameters
+        ----------
+        generations : int, default 1
+            How many more.
+        """
         more = whole_number("generations", generations, 1, MAX_GENERATIONS)
         self._driver.run(Budget(self.generation + more))
 
     def found(
         self, *, test_samples: int = 10_000, test_sizes: Iterable[int] | None = None
     ) -> Found:
-        """Score the winners so far, and return what `evolve` would at this generation."""
+        """Score the winners so far, and return what `evolve` would at this generation.
+
+        Parameters
+        ----------
+        test_samples : int, default 10000
+            The new rings that the winners are scored on.
+        test_sizes : list of int, optional
+            Ring sizes to test besides the search's own, as for `evolve`.
+
+        Returns
+        -------
+        Found
+        """
         self._require_generation()
         return self._judged(*self._tests(test_samples, test_sizes), progress=None)
 

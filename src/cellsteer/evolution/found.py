@@ -30,7 +30,37 @@ _ABOVE_CHANCE = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Found(Displayed):
-    """The winners of a search, scored on rings that it never saw."""
+    """The winners of a search, scored on rings that it never saw, as `evolve` returns them.
+
+    Attributes
+    ----------
+    best : Rule
+        The winner with the highest score at `size`.
+    score : Score
+        Of `best`, on rings that played no part in choosing it either.
+    method, task, size, steps
+        As given to `evolve`.
+    generations : int
+        How many were bred.
+    seed : int
+        Pass it as `rng=`, with `generations=`, to repeat the search, even one stopped by the clock.
+    rules : tuple of Rule
+        The winner of each run.
+    scores : dict of int to Score
+        Of `rules`, by ring size.
+    strategies : tuple of str, or None
+        How each winner classifies density: "default", "block-expanding" or "particle". It needs
+        the classic search on the density task at 0.5, and a test size of 599 or more.
+    history : array of shape (runs, generations)
+        The best fitness in training.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> found = cs.evolve(size=21, runs=2, generations=5, test_sizes=[49], rng=0)
+    >>> found.best in found.rules, found.history.shape, list(found.scores)
+    (True, (2, 5), [21, 49])
+    """
 
     _shown = (
         "best",
@@ -48,22 +78,16 @@ class Found(Displayed):
 
     best: Rule
     score: Score
-    """Of `best`, on rings that played no part in choosing it either."""
     method: Method
     task: Task
     size: int
     steps: int
     generations: int
     seed: int
-    """With `generations=`, pass it as `rng=` to repeat the search."""
     rules: tuple[Rule, ...] = field(repr=False)
-    """The winner of each run."""
     scores: Mapping[int, Score] = field(repr=False)
-    """Of `rules`, by ring size."""
     strategies: tuple[Kind, ...] | None = field(repr=False)
-    """How each winner classifies density, after the classic search on that task."""
     history: Floats = field(repr=False)
-    """The best fitness in training, (runs, generations)."""
 
     def to_frame(self) -> DataFrame:
         """Return the history, with the columns run, generation and fitness."""
@@ -85,7 +109,13 @@ class Found(Displayed):
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the best fitness against the generations, and the winner's score and baseline."""
+        """Draw the best fitness against the generations, and the winner's score and baseline.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        """
         from cellsteer import plots
 
         return plots.fitness(self.history, ax, score=self.score.value, baseline=self.score.baseline)

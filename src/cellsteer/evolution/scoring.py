@@ -29,30 +29,52 @@ _MOST_RULES_DISPLAYED = 10  # Then colours repeat, and the legend crowds out the
 
 @dataclass(frozen=True, eq=False)
 class Score(Displayed):
-    """The share of rings that a rule solved, and its 95% interval (Wilson's).
+    """The share of rings that a rule solved, as `score` returns it.
 
-    `value`, `low` and `high` are numbers for one rule, and arrays for a list of them.
+    Attributes
+    ----------
+    value, low, high : float or array of shape (rules,)
+        The share solved, and its 95% interval (Wilson's). They are arrays for a list of rules.
+    baseline : float
+        The share of the same rings that the best answer without computing solves: one ending for
+        every ring, or each ring left as it is. A rule computes only if it scores above this.
+    task, size, steps, samples, rings
+        As given to `score`.
+    critical_density : float or None
+        The chance that a cell began alive, if the rings are critical.
+    seed : int
+        Pass it as `rng=` to meet the same rings.
+    rules : tuple of Rule
+        The rules that were tried.
+    tried : array of shape (size + 1,)
+        How many rings began with 0, 1, ... `size` ones.
+    solved : array of shape (size + 1,) or (rules, size + 1)
+        How many of those were solved.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> result = cs.score("gkl", samples=1000, rng=0)
+    >>> result.baseline < result.low < result.value < result.high
+    True
+    >>> int(result.tried.sum())
+    1000
     """
 
     value: Any
     low: Any
     high: Any
     baseline: float
-    """The share of the same rings that the best constant answer solves."""
     task: Task
     size: int
     steps: int
     samples: int
     rings: RingsLike
     critical_density: float | None
-    """The chance that a cell began alive, if the rings are critical."""
     seed: int
-    """Pass it as `rng=` to meet the same rings."""
     rules: tuple[Rule, ...] = field(repr=False)
     tried: Counts = field(repr=False)
-    """How many rings had 0, 1, ... `size` ones."""
     solved: Counts = field(repr=False)
-    """How many of those were solved, after an axis of rules if there is a list."""
 
     def to_frame(self) -> DataFrame:
         """Return accuracy by initial density: rule, density, samples, value, low and high.
@@ -73,7 +95,13 @@ class Score(Displayed):
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw accuracy against initial density."""
+        """Draw accuracy against initial density.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        """
         from cellsteer import plots
 
         densities, _, estimates = self._by_density()
@@ -103,13 +131,48 @@ def score(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Score:
-    """Try a one-dimensional rule, or a list of them, on `samples` random rings.
+    """Measure how often a one-dimensional rule does a task, on random rings of cells.
 
-    A ring counts only if it has ended as the task demands after `steps`, by default twice `size`.
-    `rings` is "critical" (the task's hard ones: each cell alive with its critical density),
-    "unbiased" (each cell a fair coin), "uniform" (in density), "mixed" (half of the last two), or
-    the share that are unbiased. Every rule meets the same rings, and so does the best constant
-    answer, whose score is the `baseline`.
+    A ring counts only if it has ended as the task demands after `steps`.
+
+    Parameters
+    ----------
+    rule : str or Rule, or a list of them
+        A rule with parallel update, such as "gkl" or "W184". Those of a list meet the same rings.
+    task : str or Task, default "density"
+        "density" (rest at the state that most cells began in), "synchronisation" (blink between
+        all zeros and all ones), or a `Task`, such as `Density(0.3)`.
+    size : int, default 149
+        The cells in a ring.
+    steps : int, optional
+        The steps that a rule has for its answer. By default, twice `size`.
+    samples : int, default 10000
+        The number of rings.
+    rings : {"critical", "unbiased", "uniform", "mixed"} or float, default "critical"
+        How rings begin. "critical": each cell is alive with the chance at which the task is
+        hardest, such as the threshold of a density task. "unbiased": each cell is a fair coin.
+        "uniform": every number of ones is equally likely. A number is the share of rings that are
+        unbiased, the rest being uniform, and "mixed" is 0.5.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Score
+        The share solved, with its interval and the baseline to beat.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> result = cs.score("gkl", "density", samples=1000, rng=0)
+    >>> round(result.value, 1), round(result.baseline, 1)
+    (0.8, 0.5)
     """
     single = isinstance(rule, str) or not isinstance(rule, Iterable)
     rules = tuple(map(_ring_rule, [rule] if single else rule))  # type: ignore[arg-type]

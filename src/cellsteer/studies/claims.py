@@ -11,6 +11,26 @@ CLOSE_SHARE = Decimal("0.2")
 
 
 class Verdict(StrEnum):
+    """How a claim fared. Each member is also a string.
+
+    Attributes
+    ----------
+    REPRODUCED
+        Our measurement passes the claim's test.
+    CLOSE
+        It does not, but lies within both 0.02 and 20% of the published number.
+    NOT_REPRODUCED
+        Neither.
+    MET, MISSED
+        For this project's own aims, which no source claims.
+
+    Examples
+    --------
+    >>> from cellsteer.studies import Verdict
+    >>> Verdict("not reproduced") is Verdict.NOT_REPRODUCED
+    True
+    """
+
     REPRODUCED = "reproduced"
     CLOSE = "close"
     NOT_REPRODUCED = "not reproduced"
@@ -40,7 +60,33 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Claim:
-    """What a source says, what we measured, and the verdict that `test` gives."""
+    """What a source says, what we measured, and the verdict.
+
+    Attributes
+    ----------
+    statement : str
+        The claim in words.
+    published, measured : str
+        The source's value and ours, as the report prints them.
+    test : str
+        What must hold for the claim to count as reproduced.
+    estimate : Estimate
+        Our `value`, its 95% interval from `low` to `high`, and the number of `runs`.
+    verdict : Verdict
+        What the test gave.
+    note : str
+        A remark, or "".
+    study : str
+        The name of its study.
+
+    Examples
+    --------
+    >>> from cellsteer.studies.claims import Estimate, number_claim
+    >>> ours = Estimate(0.816, low=0.808, high=0.823, runs=10_000)
+    >>> claim = number_claim("GKL classifies density.", "0.82", ours)
+    >>> print(claim.verdict, claim.measured)
+    reproduced 0.816 [0.808, 0.823]
+    """
 
     statement: str
     published: str
@@ -49,7 +95,7 @@ class Claim:
     estimate: Estimate
     verdict: Verdict
     note: str = ""
-    study: str = ""  # A chapter names its claims when it lists them.
+    study: str = ""
 
 
 def number_claim(statement: str, published: str, estimate: Estimate, *, note: str = "") -> Claim:

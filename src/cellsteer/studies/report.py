@@ -24,7 +24,23 @@ COMPUTING_SHARE = 0.85  # Of the progress bar; drawing the figures takes the res
 
 @dataclass(frozen=True)
 class Report:
-    """A written report: its page, the seed that repeats it, and every claim with its verdict."""
+    """A written report, as `reproduce` returns it.
+
+    Attributes
+    ----------
+    path : pathlib.Path
+        Its page, `index.html`.
+    seed : int
+        Pass it as `rng=` to repeat the report.
+    claims : tuple of Claim
+        Every claim, with its verdict.
+
+    Examples
+    --------
+    >>> from cellsteer.studies import reproduce
+    >>> report = reproduce("rover", "report", rng=0)  # doctest: +SKIP
+    >>> doubts = [c for c in report.claims if c.verdict != "reproduced"]  # doctest: +SKIP
+    """
 
     path: Path
     seed: int
@@ -41,12 +57,39 @@ def reproduce(
     threads: int | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> Report:
-    """Run the named studies, and write `index.html` and its data into the folder `out`.
+    """Run published studies afresh, and write a report with a verdict on each of their claims.
 
-    An earlier report there is replaced, all of it or none. No other file is touched.
-    `full` runs the whole protocol of a study whose default is a quick setting.
-    `effort` multiplies the number of runs behind each interval and changes nothing else.
     A study gives the same chapter for the same seed and setting, whichever others are run.
+
+    Parameters
+    ----------
+    names : str or list of str
+        Any of "control", "evolution", "rover" and "beyond".
+    out : str or path
+        The folder for `index.html` and its data. An earlier report there is replaced, all of it or
+        none. No other file is touched.
+    full : bool, default False
+        Run the whole protocol of a study whose default is a quick setting.
+    effort : float, default 1.0
+        Multiplies the number of runs behind each interval, and changes nothing else. At most 100.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    A study takes seconds or minutes.
+
+    >>> from cellsteer.studies import reproduce
+    >>> reproduce("rover", "report", rng=0).path.name  # doctest: +SKIP
+    'index.html'
     """
     studies = _chosen(names)
     effort = real_number("effort", effort, 0, MAX_EFFORT)

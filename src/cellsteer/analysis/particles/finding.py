@@ -33,7 +33,38 @@ _BYTES_A_CELL = 80  # At the worst, when nearly every cell lies in a wall.
 
 @dataclass(frozen=True, eq=False)
 class Particles(Displayed):
-    """What a rule's space-time diagrams are made of."""
+    """What a rule's space-time diagrams are made of, as `find_particles` returns it.
+
+    Attributes
+    ----------
+    rule, size, steps, samples, density
+        As given to `find_particles`.
+    seed : int
+        Pass it as `rng=` to repeat the search.
+    domains : tuple of Domain
+        The repeating backgrounds. Each has a `name`, a `tile` spelled in its smallest rotation, the
+        `tiles` that it goes through, a `spatial_period`, a `temporal_period`, and its `share` of
+        the stretches of 32 cells. The name "0*/1*" means tiles that take turns.
+    particles : tuple of Particle
+        The walls between domains. Each has a `name`, a `left` and a `right` domain, a `velocity`
+        (a Fraction, in cells a step to the right), a `period`, its number of `forms`, and how often
+        it was `seen` to appear. An unstable particle's velocity and period are None.
+    reactions : tuple of Reaction
+        The commonest first. Each has `inputs` and `outputs`, from left to right, and how often it
+        was `seen`.
+    explained : float
+        The share of cells that lay in a domain or a particle. Well below 1, the lists tell only
+        part of the story.
+    diagram : array of shape (steps + 1, size)
+        The sample that shows the most kinds of particle.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> traffic = cs.find_particles("W184", size=99, steps=50, samples=5, rng=0)
+    >>> traffic.filter([0, 1] * 8).tolist() == [0] * 16  # All of it is the first domain.
+    True
+    """
 
     _shown = ("rule", "domains", "particles", "explained", "size", "steps", "samples", "seed")
 
@@ -43,18 +74,20 @@ class Particles(Displayed):
     samples: int
     density: float
     seed: int
-    """Pass it as `rng=` to repeat the search."""
     domains: tuple[Domain, ...]
     particles: tuple[Particle, ...]
     reactions: tuple[Reaction, ...] = field(repr=False)
-    """The commonest first."""
     explained: float
-    """The share of the diagrams' cells that lay in a domain or a particle, not in a tangle."""
     diagram: Cells = field(repr=False)
-    """The sample that shows the most kinds of particle, of shape (steps + 1, size)."""
 
     def filter(self, diagram: ArrayLike | None = None) -> Labels:
-        """Return each cell's index in `domains`, or -1 in a wall. The last axis is a ring."""
+        """Return each cell's index in `domains`, or -1 in a wall.
+
+        Parameters
+        ----------
+        diagram : array of shape (..., size), optional
+            A ring, or a history of one. By default, the attribute `diagram`.
+        """
         rings = self.diagram if diagram is None else binary_cells("diagram", diagram)
         if rings.ndim == 0:
             raise InputError("diagram is a single cell; give a ring, or a history of one")
@@ -81,14 +114,28 @@ class Particles(Displayed):
         return pd.DataFrame(rows, columns=list(types)).astype(types)
 
     def plot(self, ax: Axes | None = None, *, diagram: ArrayLike | None = None) -> Axes:
-        """Draw a diagram of this rule, filtered: domains in pale colours and walls dark."""
+        """Draw a diagram of this rule, filtered: domains in pale colours and walls dark.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        diagram : array of shape (times, size), optional
+            A history of a ring under this rule. By default, the attribute `diagram`.
+        """
         from cellsteer import plots
 
         names = [domain.name for domain in self.domains]
         return plots.filtered(self.filter(diagram), names, ax)
 
     def figure(self, diagram: ArrayLike | None = None) -> Figure:
-        """Return a figure of a diagram of this rule, raw beside filtered."""
+        """Return a figure of a diagram of this rule, raw beside filtered.
+
+        Parameters
+        ----------
+        diagram : array of shape (times, size), optional
+            A history of a ring under this rule. By default, the attribute `diagram`.
+        """
         from cellsteer import plots
 
         rows = self.diagram if diagram is None else binary_cells("diagram", diagram)
@@ -111,8 +158,41 @@ def find_particles(
 ) -> Particles:
     """Find a one-dimensional rule's domains, the particles between them, and their reactions.
 
-    It watches `samples` random rings of `size` cells, alive with probability `density`, for
-    `steps` steps. What it lists is exact, but what is rare may be missed.
+    A domain is a pattern that repeats in space and time. A particle is a wall between two domains,
+    and a reaction turns some particles into others. They are read from runs on random rings: what
+    is listed is exact, but what is rare may be missed.
+
+    Parameters
+    ----------
+    rule : str or Rule
+        A one-dimensional rule with parallel update, such as "W110" or "phi_par".
+    size : int, default 399
+        The cells in a ring, from 64 up.
+    steps : int, default 400
+        The length of each run.
+    samples : int, default 50
+        The number of rings.
+    density : float, default 0.5
+        The chance that a cell begins alive.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+
+    Returns
+    -------
+    Particles
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> traffic = cs.find_particles("W184", size=99, steps=50, samples=5, rng=0)
+    >>> [domain.name for domain in traffic.domains]
+    ['(01)*']
+    >>> [int(particle.velocity) for particle in traffic.particles]
+    [-1, 1]
     """
     rule = _checked_rule(rule)
     size = whole_number("size", size, _MIN_SIZE, MAX_SIDE)

@@ -26,7 +26,21 @@ _LARGEST_REHEARSAL = 256  # The side of the lattice on which a larger one is reh
 
 
 class NoWayError(InputError):
-    """The request was well formed, but the team found no way to meet it."""
+    """The request was well formed, but a `Team` found no way to meet it.
+
+    It is a kind of `InputError`, and its message says what to change. It is no proof that there is
+    no way.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> dying = cs.World("B/S", (8, 8))  # No cell survives a step.
+    >>> try:
+    ...     cs.Team(target_density=0.5).picture(dying)
+    ... except cs.NoWayError as error:
+    ...     print(error)
+    Team found no way to hold ... try another target
+    """
 
 
 def is_cut(world: World) -> bool:

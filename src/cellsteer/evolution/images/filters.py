@@ -26,14 +26,36 @@ _FORMAT = Format("filter", version=2, required=("rule", "steps"))
 
 @dataclass(frozen=True, init=False)
 class ImageFilter:
-    """A symmetric 3x3 rule, and how many steps of it to take. White pixels are the live cells."""
+    """A rule that filters pictures, in which white pixels are the live cells.
+
+    A grey picture is cut into 255 black-and-white layers, `picture >= level`. The rule runs on each
+    layer, and the results are added up. `evolve_filter` finds a filter from examples.
+
+    Parameters
+    ----------
+    rule : str or Rule
+        A 3x3 rule that draws no random numbers, and is the same when turned or mirrored.
+    steps : int, default 1
+        How many steps of it to take, from 1 to 64.
+    origin : dict, optional
+        How the filter was made, as plain data that its file keeps.
+    threshold : int, optional
+        If given, the result is black and white: white from this shade up.
+
+    Examples
+    --------
+    The majority rule is the median filter, which removes a speck.
+
+    >>> import cellsteer as cs
+    >>> median = cs.ImageFilter("B5678/S45678")
+    >>> median.apply([[90, 90, 90], [90, 255, 90], [90, 90, 90]]).tolist()
+    [[90, 90, 90], [90, 90, 90], [90, 90, 90]]
+    """
 
     rule: Rule
     steps: int
     threshold: int | None
-    """If set, the result is black and white: white from this shade up."""
     origin: dict[str, Any] = field(compare=False, repr=False)
-    """How the filter was made, as plain data that its file keeps."""
 
     def __init__(
         self,
@@ -65,11 +87,27 @@ class ImageFilter:
         device: Device = "cpu",
         progress: Progress | None = None,
     ) -> NDArray[Any]:
-        """Return an array or a picture file filtered, and write it to `out` too if that is given.
+        """Return a picture filtered. Each colour is filtered on its own, and alpha is kept.
 
-        A picture of 0 and 1 comes back as Booleans, and any other as shades from 0 to 255. Each
-        colour is filtered on its own, and alpha is kept. A filter with a `threshold` reads the
-        brightness instead, and returns Booleans.
+        Parameters
+        ----------
+        image : array, Pillow image or path
+            A picture of shape (height, width), or with a last axis of 3 for RGB or 4 for RGBA; or a
+            PNG or JPEG file. Its values are 0 and 1, or shades from 0 (black) to 255 (white).
+        out : str or path, optional
+            A PNG file to write the result to as well.
+        threads : int, optional
+            By default, all the cores that this process may use. It never changes a result.
+        device : {"cpu", "cuda"}, default "cpu"
+            Where to compute. It never changes a result.
+        progress : callable, optional
+            Called now and then with the fraction done.
+
+        Returns
+        -------
+        array
+            Booleans for a picture of 0 and 1, and else shades. A filter with a `threshold` reads
+            the brightness, and returns (height, width) Booleans.
         """
         job = Job.checked("periodic", threads, device, progress)
         source = getattr(image, "filename", image)  # Pillow's images know their file.
@@ -91,7 +129,13 @@ class ImageFilter:
         return pixels
 
     def save(self, path: PathLike) -> None:
-        """Write the filter as JSON, for `load_filter`."""
+        """Write the filter as JSON, for `load_filter`.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
         _FORMAT.save(
             path,
             rule=str(self.rule),
@@ -102,7 +146,24 @@ class ImageFilter:
 
 
 def load_filter(path: PathLike) -> ImageFilter:
-    """Read a file that `ImageFilter.save` wrote."""
+    """Read a file that `ImageFilter.save` wrote.
+
+    Parameters
+    ----------
+    path : str or path
+        The JSON file.
+
+    Returns
+    -------
+    ImageFilter
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.ImageFilter("B5678/S45678", steps=2).save("median.json")
+    >>> cs.load_filter("median.json").steps
+    2
+    """
     return _FORMAT.load(
         path,
         lambda stored: ImageFilter(

@@ -92,5 +92,23 @@ def image_error(image: ImageLike, wanted: ImageLike) -> float:
 
     For black-and-white pictures that is the share of wrong pixels. Two colour pictures are compared
     in each channel, and a colour one and a grey one in their brightness.
+
+    Parameters
+    ----------
+    image : array, Pillow image or path
+        A picture of shape (height, width), or with a last axis of 3 for RGB or 4 for RGBA; or a
+        PNG or JPEG file. Its values are 0 and 1, or shades from 0 (black) to 255 (white).
+    wanted : array, Pillow image or path
+        What it should be, at the same height and width.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.image_error([[0, 1], [1, 1]], [[0, 0], [1, 1]])
+    0.25
     """
     return Confusion.of(Picture.of("image", image).paired(Picture.of("wanted", wanted))).error

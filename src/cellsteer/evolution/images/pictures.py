@@ -91,7 +91,31 @@ class Picture(NamedTuple):
 
 
 def salt_and_pepper(image: ImageLike, share: float, *, rng: RngLike = None) -> NDArray[Any]:
-    """Return a picture in which each pixel, with probability `share`, turns black or white."""
+    """Return a picture with noise: some pixels, at random, turn black or white.
+
+    Parameters
+    ----------
+    image : array, Pillow image or path
+        A picture of shape (height, width), or with a last axis of 3 for RGB or 4 for RGBA; or a
+        PNG or JPEG file. Its values are 0 and 1, or shades from 0 (black) to 255 (white).
+    share : float
+        The chance that a pixel is set. In a black-and-white picture, half of those stay the same.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one.
+
+    Returns
+    -------
+    array
+        Booleans for a picture of 0 and 1, and else shades.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> import numpy as np
+    >>> noisy = cs.salt_and_pepper(np.full((100, 100), 128), 0.1, rng=0)
+    >>> np.unique(noisy).tolist(), round(float(np.mean(noisy != 128)), 1)
+    ([0, 128, 255], 0.1)
+    """
     picture, share = Picture.of("image", image), real_number("share", share, 0, 1)
     draws = np.random.default_rng(resolve_seed(rng)).random(picture.channels.shape[1:])
     noise = (draws < share / 2) * np.uint8(WHITE)

@@ -45,14 +45,47 @@ def evolve_filter(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> ImageFilter:
-    """Return a filter that turns `inputs` into `wanted` as nearly as the search can find.
+    """Evolve a filter that turns the pictures `inputs` into `wanted`, as nearly as it can.
 
-    Each is a picture (an array, or a PNG or JPEG file), or a list of them. Without `steps`, a
-    filter is evolved for 1, 2, 4 and 8 steps in turn, for as long as it gets better. It has a
-    `threshold` if black and white agree better with `wanted` than shades do.
+    Parameters
+    ----------
+    inputs : array, Pillow image or path
+        A picture of shape (height, width), or with a last axis of 3 for RGB or 4 for RGBA; or a
+        PNG or JPEG file. Its values are 0 and 1, or shades from 0 (black) to 255 (white).
+        It may also be a list of pictures.
+    wanted : array, Pillow image or path
+        What each input should become, at the same height and width.
+    steps : int, optional
+        The filter's steps, from 1 to 64. By default 1, 2, 4 and 8 are tried in turn, until one
+        removes less than 2% of the remaining disagreement with `wanted`.
+    generations : int, default 100
+        The length of each search.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu"}, default "cpu"
+        This search runs only on the CPU.
+    progress : callable, optional
+        Called now and then with the fraction done.
 
-    The filter's `origin` has the seed, the `image_error` before and after filtering, that of the
-    best constant picture (`baseline`), and the `agreement`: 1 if exact, and 0 for any constant.
+    Returns
+    -------
+    ImageFilter
+        It has a `threshold` if black and white agree better with `wanted` than shades do. Its
+        `origin` has the "seed" and, measured on the examples, the `image_error` as "error_before"
+        and "error_after", that of the best constant picture as "baseline", and the "agreement"
+        (Cohen's kappa, linearly weighted: 1 if exact, and 0 for any constant picture).
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> import numpy as np
+    >>> clean = np.tri(64, dtype=bool)
+    >>> noisy = cs.salt_and_pepper(clean, 0.1, rng=0)
+    >>> denoise = cs.evolve_filter(noisy, clean, steps=1, generations=30, rng=0)
+    >>> denoise.origin["error_after"] < denoise.origin["error_before"] / 5
+    True
     """
     job = Job.checked("periodic", threads, device, progress)
     if job.device != "cpu":
