@@ -87,6 +87,19 @@ def test_a_constant_answer_may_be_a_pattern():
     assert cs.score("W0", StripesIfDense(), rng=0).baseline == pytest.approx(0.5, abs=0.03)
 
 
+def test_leaving_the_ring_as_it_is_needs_no_computing():
+    class KeepIfDense:
+        def endings(self, rings):
+            wanted = rings * (rings.mean(1, keepdims=True) > 0.3)
+            return [(wanted, wanted)]
+
+    easy = cs.score("W204", KeepIfDense(), rings="unbiased", samples=500, rng=0)
+    assert easy.value == easy.baseline == 1
+    hard = cs.score(["W0", "W204"], KeepIfDense(), samples=2000, rng=0)
+    assert hard.critical_density == pytest.approx(0.3, abs=0.01)
+    assert 0.5 <= hard.baseline == hard.value.max() < 0.55
+
+
 @pytest.mark.parametrize("method", ["classic", "islands"])
 def test_a_search_for_a_users_task_is_judged_beside_the_baseline(method):
     task = Question(LOPSIDED["above .3"])

@@ -1,4 +1,7 @@
-"""Constant answers to a task, and the density of starts at which they do worst."""
+"""Answers that need no computing, and the density of starts at which they do worst.
+
+They are the constant answers, and leaving each ring as it is.
+"""
 
 import math
 from collections import Counter
@@ -46,25 +49,27 @@ def balanced_density(task: Task, size: int, answers: list[Cells]) -> float:
     that unbiased rings do pose, and that density does not settle, is an easier one elsewhere.
     """
 
-    def shares(density: float, answers: list[Cells]) -> NDArray[np.float64]:
-        right = are_right(answers, ending_table(task, _probes(size, density)))
-        return np.asarray(right.mean(axis=1))
+    def shares(density: float) -> NDArray[np.float64]:
+        rings = _probes(size, density)
+        endings = ending_table(task, rings)
+        unchanged = (endings == rings).all(axis=(1, 2)).any(axis=0)
+        return np.asarray(np.vstack([are_right(answers, endings), unchanged]).mean(axis=1))
 
-    unbiased = shares(0.5, answers)
+    unbiased = shares(0.5)
     if unbiased.max() <= _LOPSIDED:
         return 0.5
-    favourite = [answers[unbiased.argmax()]]
+    favourite = unbiased.argmax()
     best, least = 0.5, unbiased.max() - (_LOPSIDED - 0.5)
     middling = (_density(step) for step in range(-_MIDDLE, _MIDDLE + 1))
-    if unbiased.max() <= _POSED and all(shares(each, favourite)[0] >= least for each in middling):
+    if unbiased.max() <= _POSED and all(shares(each)[favourite] >= least for each in middling):
         return 0.5
     for step in sorted(range(-_GRID, _GRID + 1), key=abs)[1:]:
-        (share,) = shares(_density(step), favourite)
+        share = shares(_density(step))[favourite]
         if share <= 0.5:
             inner, outer = step - math.copysign(1, step), float(step)
             for _ in range(_BISECTIONS):
                 middle = (inner + outer) / 2
-                above = shares(_density(middle), favourite)[0] > 0.5
+                above = shares(_density(middle))[favourite] > 0.5
                 inner, outer = (middle, outer) if above else (inner, middle)
             return _density(outer)
         if share < least:

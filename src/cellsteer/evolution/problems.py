@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,14 +21,7 @@ from cellsteer.evolution.tasks import Task, TaskLike, as_task, ending_table, sta
 
 Counts: TypeAlias = NDArray[np.int64]
 
-
-class Results(NamedTuple):
-    tried: Counts
-    """The rings, by their number of ones."""
-    solved: Counts
-    """Those that each table solves, (tables, size + 1)."""
-    baseline: float
-    """The share that the best constant answer solves."""
+_IDENTITY = (np.arange(128) >> 3 & 1).astype(np.uint8)  # The table that keeps the middle cell.
 
 
 @dataclass(frozen=True)
@@ -59,18 +52,18 @@ class Problem:
         tally = backend(job.device).tally(self._trials(mix), tables, origins, samples, False, job)
         return tally.solved[..., 0]
 
-    def results(self, tables: Cells, origin: Keys, samples: int, mix: Mix, job: Job) -> Results:
-        """Try (rules, 128) tables, and the constant answers, on the same rings."""
-        tally = backend(job.device).tally(
-            self._trials(mix), tables[None], origin, samples, True, job
-        )
-        return Results(tally.tried, tally.solved[0], int(tally.constants.max()) / samples)
+    def results(
+        self, tables: Cells, origin: Keys, samples: int, mix: Mix, job: Job
+    ) -> tuple[Counts, Counts, float]:
+        """Try (rules, 128) tables. Return rings tried and solved, by ones, and the baseline."""
+        entrants = np.vstack([tables, _IDENTITY])[None]
+        tally = backend(job.device).tally(self._trials(mix), entrants, origin, samples, True, job)
+        solved, unchanged = tally.solved[0, :-1], tally.solved[0, -1].sum()
+        return tally.tried, solved, int(max(unchanged, *tally.constants)) / samples
 
     def _trials(self, mix: Mix) -> Trials:
-        endings, ignores_order = (
-            partial(ending_table, self.task),
-            hasattr(self.task.endings, "ignores_order"),
-        )
+        endings = partial(ending_table, self.task)
+        ignores_order = hasattr(self.task.endings, "ignores_order")
         return Trials(
             self.size, self.steps, mix.limits, endings, ignores_order, self.constant_answers
         )
