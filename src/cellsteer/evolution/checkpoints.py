@@ -5,11 +5,13 @@ import json
 import os
 import zipfile
 import zlib
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cellsteer.base.checks import Floats
 from cellsteer.base.documents import Format
 from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike, as_path, read_bytes, replacing
@@ -25,19 +27,36 @@ class Checkpoint(NamedTuple):
     """All that decides what the search does, but not when it stops."""
     arrays: dict[str, NDArray[Any]]
 
-    def save(self, path: PathLike) -> None:
-        text = json.dumps({**_FORMAT.header(), "settings": self.settings})
-        arrays: dict[str, Any] = self.arrays
-        with replacing(path) as file:
-            np.savez_compressed(file, header=text, **arrays)
 
-    def require_settings(self, settings: dict[str, Any], path: PathLike) -> None:
-        for name, wanted in json.loads(json.dumps(settings)).items():
-            if (stored := self.settings.get(name)) != wanted:
+@dataclass(frozen=True)
+class CheckpointFile:
+    """Where a search with these settings is saved, and what was there when it began."""
+
+    path: PathLike
+    settings: dict[str, Any]
+    stored: Checkpoint | None
+
+    def save(self, state: Any, history: list[Floats]) -> None:
+        header = json.dumps({**_FORMAT.header(), "settings": self.settings})
+        with replacing(self.path) as file:
+            np.savez_compressed(file, header=header, **state._asdict(), history=np.array(history))
+
+    def restore(self, fresh: Any) -> tuple[Any, list[Floats]]:
+        """Return the stored state, as a named tuple like `fresh`, and its history."""
+        if self.stored is None:
+            return fresh, []
+        settings, arrays = self.stored
+        for name, wanted in json.loads(json.dumps(self.settings)).items():
+            if (stored := settings.get(name)) != wanted:
                 raise InputError(
-                    f"the checkpoint {path} was made with {name}={stored!r}, not {wanted!r}; "
+                    f"the checkpoint {self.path} was made with {name}={stored!r}, not {wanted!r}; "
                     f"repeat its settings, or {_FIX}"
                 )
+        if missing := {*fresh._fields, "history"} - arrays.keys():
+            raise InputError(f"the checkpoint {self.path} lacks {min(missing)}; use another path")
+        fields = (arrays[name] for name in fresh._fields)
+        state = fresh._make(field if field.ndim else field.item() for field in fields)
+        return state, list(arrays["history"])
 
 
 def load_checkpoint(path: PathLike) -> Checkpoint | None:

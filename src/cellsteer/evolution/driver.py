@@ -10,9 +10,8 @@ import numpy as np
 
 from cellsteer.base.checks import Cells, Floats
 from cellsteer.base.errors import InputError
-from cellsteer.base.files import PathLike
 from cellsteer.engines.job import Progress
-from cellsteer.evolution.checkpoints import Checkpoint
+from cellsteer.evolution.checkpoints import CheckpointFile
 
 State = TypeVar("State")
 
@@ -43,31 +42,6 @@ class Budget:
         by_count = generation / (self.generations or math.inf)
         by_clock = 0.0 if self.seconds is None else seconds / self.seconds if self.seconds else 1.0
         return min(1.0, max(by_count, by_clock))
-
-
-@dataclass(frozen=True)
-class CheckpointFile:
-    """Where a search is kept, and what was there."""
-
-    path: PathLike
-    settings: dict[str, Any]
-    stored: Checkpoint | None
-
-    def save(self, state: Any, history: list[Floats]) -> None:
-        Checkpoint(self.settings, {**state._asdict(), "history": np.array(history)}).save(self.path)
-
-    def restore(self, fresh: Any) -> tuple[Any, list[Floats]]:
-        if self.stored is None:
-            return fresh, []
-        self.stored.require_settings(self.settings, self.path)
-        arrays = self.stored.arrays
-        if missing := {*fresh._fields, "history"} - arrays.keys():
-            raise InputError(f"the checkpoint {self.path} lacks {min(missing)}; use another path")
-        state = fresh._make(
-            arrays[name].item() if arrays[name].ndim == 0 else arrays[name]
-            for name in fresh._fields
-        )
-        return state, list(arrays["history"])
 
 
 class Driver:

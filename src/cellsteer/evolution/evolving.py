@@ -11,8 +11,8 @@ from cellsteer.base.files import PathLike
 from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.engines.job import Device, Job, Progress, within
-from cellsteer.evolution.checkpoints import load_checkpoint
-from cellsteer.evolution.driver import Budget, CheckpointFile, Driver
+from cellsteer.evolution.checkpoints import CheckpointFile, load_checkpoint
+from cellsteer.evolution.driver import Budget, Driver
 from cellsteer.evolution.found import Found, Method
 from cellsteer.evolution.genomes import RingRules
 from cellsteer.evolution.identity import task_settings, training_density, upgraded

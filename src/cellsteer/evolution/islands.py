@@ -97,10 +97,6 @@ class Islands:
             state = self._challenged(state, stage)
         return state._replace(generation=state.generation + 1)
 
-    def champion(self, state: Archipelago) -> tuple[Cells, float]:
-        """Return the best genome so far, and its fitness on the real problem."""
-        return state.champion, state.champion_fitness
-
     def winners(self, state: Archipelago) -> tuple[Cells, Floats]:
         """Return the champion as the winner of the only run."""
         return state.champion[None], np.array([state.champion_fitness])

@@ -51,11 +51,11 @@ def is_cut(world: World) -> bool:
 @lru_cache(maxsize=16)
 def picture_of_density(world: World, density: float, budget: int) -> Cells:
     """Return a still picture near `density` that `budget` writes a step built in a rehearsal."""
-    stage = replace(world, shape=tuple(min(side, _LARGEST_REHEARSAL) for side in world.shape))
+    rehearsed = replace(world, shape=tuple(min(side, _LARGEST_REHEARSAL) for side in world.shape))
     tried = 0
     for tile, picture in islice(_candidates(world, density), _REHEARSALS):
-        model = picture if stage == world else fit_tile(stage, tile.cells, density)
-        if model is not None and can_build(stage, model, budget):
+        model = picture if rehearsed == world else fit_tile(rehearsed, tile.cells, density)
+        if model is not None and can_build(rehearsed, model, budget):
             return picture
         tried += 1
     no_way = f"Team found no way to hold {world.rule} at target_density={density}"
@@ -90,9 +90,9 @@ def picture_of_pattern(
             f"at={at} puts target_pattern off the lattice; use at most {tuple(room.tolist())}"
         )
     margins, changes = np.stack([corner, room - corner], axis=1), []
-    staged = margins.clip(max=_LARGEST_REHEARSAL // 2) if is_cut(world) else margins
+    rehearsed = margins.clip(max=_LARGEST_REHEARSAL // 2) if is_cut(world) else margins
     for ground in (0, 1):
-        model = np.pad(pattern, staged, constant_values=ground)
+        model = np.pad(pattern, rehearsed, constant_values=ground)
         picture = np.pad(pattern, margins, constant_values=ground)
         after = run(world.rule, picture, 1, boundary=world.boundary, threads=1)
         changes.append(np.argwhere(after != picture) - corner)

@@ -118,7 +118,7 @@ class TileFitness:
         self._wanted_white = float(np.count_nonzero(self._wanted) / self._pixels)
 
     def __call__(self, genomes: Cells, trials: TrialSet) -> Floats:
-        # One mosaic is too little work to share among threads.
+        # One row of tiles is too little work to share among threads.
         finals = (stepped(rule_of(genome), self._given, self._steps) for genome in genomes)
         judged = (final & self._judged for final in finals)
         counts = [

@@ -1,7 +1,7 @@
 """Evolve a filter from pairs of given and wanted pictures."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from cellsteer.base.checks import Cells, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.streams import RngLike, resolve_seed
-from cellsteer.engines.job import Device, Job, Progress, not_on_gpu
+from cellsteer.engines.job import Device, Job, Progress, not_on_gpu, within
+from cellsteer.evolution.driver import Budget, drive
 from cellsteer.evolution.images.filters import MAX_FILTER_STEPS, ImageFilter
 from cellsteer.evolution.images.fitness import (
     LayerFitness,
@@ -99,8 +100,12 @@ def evolve_filter(
     origin = {"seed": seed, "generations": generations, "pairs": len(pairs)}
 
     def search(fitness: Fitness, around: Cells, children: int, turn: int) -> Cells:
-        watch = job.watcher(turn * generations, (3 + len(tries)) * generations)
-        return _search(fitness, around, _stages(generations, children), seed, watch)
+        """Evolve changes to the genome `around`, so that the sparser founders start near it."""
+        stages, turns = _stages(generations, children), 3 + len(tries)
+        islands = Islands(lambda changes, on: fitness(around ^ changes, on), GENES, stages, seed)
+        part = within(progress, turn / turns, (turn + 1) / turns)
+        (changes,), _ = drive(islands, Budget(generations, progress=part))
+        return np.asarray(around ^ changes)
 
     def judged(genome: Cells, steps: int) -> ImageFilter:
         rule, quiet = rule_of(genome), job._replace(progress=None)
@@ -153,23 +158,6 @@ def _stages(generations: int, children: int) -> list[Stage]:
             islands=1, parents=3, children=children, generations=generations - exploring, race=(1,)
         ),
     ]
-
-
-def _search(
-    fitness: Fitness,
-    around: Cells,
-    stages: Sequence[Stage],
-    seed: int,
-    watch: Callable[[int], None] | None,
-) -> Cells:
-    """Evolve changes to the genome `around`, so that the sparser founders start near it."""
-    search = Islands(lambda changes, trials: fitness(around ^ changes, trials), GENES, stages, seed)
-    state = search.begin()
-    for _ in range(sum(stage.generations for stage in stages)):
-        state = search.breed(state)
-        if watch is not None:
-            watch(state.generation)
-    return around ^ search.champion(state)[0]
 
 
 def _disagreement(found: ImageFilter) -> float:
