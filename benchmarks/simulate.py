@@ -51,7 +51,7 @@ def _as_data(lifelib: Entrant | Skipped) -> Iterator[Row]:
     for ours in life, *_slowest_and_others(others):
         if _cached_kernels() != general:
             ours = Skipped(ours.name, "a rule ran long enough to be compiled")
-        yield versus(ours, peer)
+        yield versus(ours, peer, target=3 if ours is life else 2)
 
 
 def _cached_kernels() -> set[Path]:
@@ -68,7 +68,7 @@ def _life(lifelib: Entrant | Skipped, folder: Path) -> Iterator[Row]:
         optional("bgolly", partial(_bgolly, folder=folder)),
         optional("CellPyLib, 64², 16 steps", _cellpylib),
     )
-    yield versus(ours, narrow_tiles, target=3)
+    yield versus(ours, narrow_tiles, target=5)
     yield versus(ours, wide_tiles)
     yield versus(ours, jax, target=20)
     yield versus(ours, bgolly)
@@ -114,7 +114,10 @@ def _shapes(lifelib: Entrant | Skipped) -> Iterator[Row]:
         running("Life, 16384²", LIFE, soup(*HUGE)),
     )
     for ours in results:
-        yield versus(ours, peer, target=1)
+        yield versus(ours, peer, target=4)
+    cs.compile_rule("W110")
+    ring = running("W110, one ring of a million cells", "W110", soup(10**6))
+    yield versus(*race(ring, running("Life, 2048²", LIFE, soup(*SOUP))), target=1)
 
 
 def _random_updates() -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """Life by lifelib's C++ `upattern`, built against the headers in python-lifelib."""
 
+import os
 import shutil
 import struct
 import subprocess
@@ -33,7 +34,8 @@ class Torus:
             raise MissingPeerError("g++ is not installed")
         self.shape = torus_shape(tile_height)
         self._program = folder / f"upattern{tile_height}"
-        compiler = ["g++", "-O3", "-march=native", "-std=c++17", "-w"]
+        target = os.environ.get("NUMBA_CPU_NAME", "native")  # Restrict both sides alike.
+        compiler = ["g++", "-O3", f"-march={target}", "-std=c++17", "-w"]
         options = [f"-I{Path(package.origin).parent}", f"-DTILE_HEIGHT={tile_height}"]
         driver = Path(__file__).with_suffix(".cpp")
         command = [*compiler, *options, str(driver), "-o", str(self._program)]

@@ -88,7 +88,7 @@ def test_any_states_and_neighbours(states, dimensions, radius, counting, side, b
     entries = (size + 1,) * (states - 1) if counting else (states,) * size
     outputs = rng.integers(states, size=(states, *entries), dtype=np.uint8)
     transition = (Counts if counting else Arrangements)(outputs.reshape(states, -1))
-    rule = cs.Rule.of(neighbourhood, transition, checked("parallel"))
+    rule = cs.Rule._of(neighbourhood, transition, checked("parallel"))
     cells = rng.integers(states, size=(side, 70)[-dimensions:], dtype=np.uint8)
 
     seen = reference.neighbours(cells, neighbourhood.offsets, boundary)

@@ -17,8 +17,8 @@ from cellsteer.jit.cache import digest
 from cellsteer.jit.words import WORD_BYTES
 from cellsteer.rules import Rule
 
-SECONDS_TO_COMPILE = 0.5
-
+_SECONDS_TO_COMPILE = 0.5
+_SECONDS_TO_LOAD = 1e-3
 _SECONDS_A_GATE = 1e-10 / WORD_BYTES  # On one byte; a rough figure for a recent processor.
 
 # Kernels hold bare addresses, so no stepper is ever freed.
@@ -30,7 +30,7 @@ class Stepper(NamedTuple):
     data: NDArray[np.int64]
 
 
-def stepper_for(rule: Rule, seconds: float = SECONDS_TO_COMPILE) -> Stepper:
+def stepper_for(rule: Rule, seconds: float = _SECONDS_TO_COMPILE) -> Stepper:
     """Return the best stepper for a deterministic rule, and a job that takes `seconds` as data."""
     return _usage(rule).stepper(seconds)
 
@@ -89,7 +89,8 @@ class _Usage:
 
     def stepper(self, seconds: float) -> Stepper:
         self.seconds += seconds
-        return self._own if self.seconds >= SECONDS_TO_COMPILE or self._stored else self._as_data
+        stored = self.seconds > _SECONDS_TO_LOAD and self._stored
+        return self._own if stored or self.seconds >= _SECONDS_TO_COMPILE else self._as_data
 
 
 _usage = lru_cache(maxsize=4096)(_Usage)

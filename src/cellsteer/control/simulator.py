@@ -76,8 +76,8 @@ class Simulator:
         sites, values = self._checked(answer)
         written = np.concatenate([sites, values[..., None]], axis=-1)
         agents, self._places_before_look = self._agents(written), self._turns.places.copy()
-        self.populations = self._replicas.advance(self.step, 1, agents)
-        self._cells = None
+        self._cells = None if self.view else np.empty_like(self.cells)
+        self.populations = self._replicas.advance(self.step, 1, agents, self._cells)
         self.step += 1
         self.sight = self._sight(agents)
         return written

@@ -19,7 +19,8 @@ class Stepwise(Protocol):
     def load(self, cells: Cells, step: int, agents: Agents) -> Integers:
         """Take these as the cells after `step` steps, and let the agents sense them."""
 
-    def advance(self, step: int, steps: int, agents: Agents) -> Integers: ...
+    def advance(self, step: int, steps: int, agents: Agents, out: Cells | None = None) -> Integers:
+        """Take `steps` more, and copy the cells to `out` if that is given."""
 
     def cells(self) -> Cells: ...
 

@@ -180,17 +180,17 @@ def any_lane_set(builder: Llvm, line: Llvm) -> Llvm:
 
 
 @instruction(LINE, LINE)
-def _bytes_transposed(builder: Llvm, line: Llvm) -> Llvm:
-    cells = as_bytes(builder, line)
-    turned = shuffle(builder, cells, cells, [at % 8 * 8 + at // 8 for at in range(LINE_BYTES)])
-    return builder.bitcast(turned, line.type)
-
-
-@inline
-def transposed(line: Line) -> Line:
+def transposed(builder: Llvm, line: Llvm) -> Llvm:
     """Move bit x of lane b to bit b of byte x: transpose the bytes, then each 8x8 block of bits."""
-    line = _bytes_transposed(line)
-    for distance, corners in (7, 0x00AA_00AA_00AA_00AA), (14, 0xCCCC_0000_CCCC), (28, 0xF0F0_F0F0):
-        differing = (line ^ line >> distance) & corners
-        line = line ^ differing ^ differing << distance
+    cells, order = as_bytes(builder, line), [at % 8 * 8 + at // 8 for at in range(LINE_BYTES)]
+    if {"+gfni", "+avx512bw"} <= features():  # It multiplies by a matrix whose rows run backward.
+        matrices = shuffle(builder, cells, cells, [order[at ^ 7] for at in range(LINE_BYTES)])
+        identity = cells.type([1 << at % 8 for at in range(LINE_BYTES)])
+        product = call(builder, "llvm.x86.vgf2p8affineqb.512", identity, matrices, BYTE(0))
+        return builder.bitcast(product, line.type)
+    line = builder.bitcast(shuffle(builder, cells, cells, order), line.type)
+    for numbers in (7, 0x00AA_00AA_00AA_00AA), (14, 0xCCCC_0000_CCCC), (28, 0xF0F0_F0F0):
+        distance, lower = (line.type([number] * LANES) for number in numbers)
+        differing = builder.and_(builder.xor(line, builder.lshr(line, distance)), lower)
+        line = builder.xor(line, builder.xor(differing, builder.shl(differing, distance)))
     return line

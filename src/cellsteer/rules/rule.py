@@ -26,10 +26,29 @@ _MAX_RADIUS = {1: max(tables.LINE_SIZES), 2: 1}  # By dimensions.
 class Rule:
     """States, a neighbourhood, a transition and an update order.
 
-    Rules with the same dynamics are equal.
+    Build one with `Rule.parse`, `Rule.from_table` or `Rule.from_function`. Rules with the same
+    dynamics are equal, and `str(rule)` is a canonical text that `Rule.parse` reads back.
 
-    Build one with `Rule.parse`, `Rule.from_table` or `Rule.from_function`. `str(rule)` is its
-    canonical text, which `Rule.parse` reads back.
+    Parameters
+    ----------
+    table, update, update_probability
+        As for `Rule.from_table`.
+
+    Attributes
+    ----------
+    neighbourhood : Neighbourhood
+        The cells around a cell that it depends on. `.offsets` lists them.
+    transition : Transition
+        How those cells and the cell itself decide its next state.
+    order : Order
+        `update` and `update_probability` together.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> life = cs.Rule.parse("life")
+    >>> str(life), life.states, life.dimensions, len(life.neighbourhood)
+    ('B3/S23', 2, 2, 8)
     """
 
     neighbourhood: Neighbourhood
@@ -45,7 +64,7 @@ class Rule:
         self._become(*form, updates.checked(update, update_probability))
 
     @classmethod
-    def of(cls, neighbourhood: Neighbourhood, transition: Transition, order: Order) -> "Rule":
+    def _of(cls, neighbourhood: Neighbourhood, transition: Transition, order: Order) -> "Rule":
         """Assemble a rule from parts that are trusted to fit each other."""
         rule = cls.__new__(cls)
         rule._become(neighbourhood, transition, order)
@@ -62,7 +81,19 @@ class Rule:
 
     @staticmethod
     def parse(text: str) -> "Rule":
-        """Read a rule in any notation, such as `life`, `B3/S23@s`, `MGE5` or `W110`."""
+        """Read a rule in any notation, such as `life`, `B3/S23@s`, `MGE5` or `W110`.
+
+        Parameters
+        ----------
+        text : str
+            Spaces and letter case do not matter, except within a `MAP`.
+
+        Examples
+        --------
+        >>> import cellsteer as cs
+        >>> cs.Rule.parse("23/3") == cs.Rule.parse("life")
+        True
+        """
         if not isinstance(text, str):
             raise InputError(
                 f"rule={reprlib.repr(text)} is not a rule's text, such as 'B3/S23' or 'W110'; "
@@ -76,8 +107,21 @@ class Rule:
     ) -> "Rule":
         """Build a rule from its outputs: 0, 1, or the probability of a live cell.
 
-        The shape tells the kind: 8, 32 or 128 entries by code in one dimension; in two, 512 by
-        code, 10 by the total of the 3x3 block, or (2, 9) by the cell and its live neighbours.
+        Parameters
+        ----------
+        table : array
+            The shape tells the kind: 8, 32 or 128 entries by code in one dimension; in two, 512 by
+            code, 10 by the total of the 3x3 block, or (2, 9) by the cell and its live neighbours.
+        update : {"parallel", "serial", "mixed"}, default "parallel"
+            All cells at once; single cells drawn with replacement; or each at once by chance.
+        update_probability : float, optional
+            That chance, under mixed update. By default 0.5.
+
+        Examples
+        --------
+        >>> import cellsteer as cs
+        >>> cs.Rule.from_table([0, 1, 1, 1, 0, 1, 1, 0])
+        Rule.parse('W110')
         """
         return Rule(table, update, update_probability)
 
@@ -87,7 +131,19 @@ class Rule:
     ) -> "Rule":
         """Tabulate `function`, which gets each 3x3 block, or each row of 2 * radius + 1.
 
-        It returns 0, 1 or the probability of a live cell, and draws no random numbers itself.
+        Parameters
+        ----------
+        function : callable
+            It returns 0, 1 or the probability of a live cell, and draws no random numbers itself.
+        dimensions : {1, 2}, default 2
+        radius : int, default 1
+            Up to 3 in one dimension.
+
+        Examples
+        --------
+        >>> import cellsteer as cs
+        >>> cs.Rule.from_function(lambda row: row[0] ^ row[2], dimensions=1)
+        Rule.parse('W90')
         """
         if not callable(function):
             raise InputError(f"function={reprlib.repr(function)} cannot be called; pass a function")
@@ -98,8 +154,16 @@ class Rule:
         return Rule(functions.tabulate(function, blocks.reshape(-1, *(side,) * dimensions)))
 
     def with_update(self, update: Update, probability: float | None = None) -> "Rule":
-        """Return this table under another update order. Mixed defaults to probability 0.5."""
-        return Rule.of(self.neighbourhood, self.transition, updates.checked(update, probability))
+        """Return this rule under another update order.
+
+        Parameters
+        ----------
+        update : {"parallel", "serial", "mixed"}
+            All cells at once; single cells drawn with replacement; or each at once by chance.
+        probability : float, optional
+            That chance, under mixed update. By default 0.5.
+        """
+        return Rule._of(self.neighbourhood, self.transition, updates.checked(update, probability))
 
     @cached_property
     def table(self) -> Table:
@@ -110,7 +174,13 @@ class Rule:
         return self.table_at(self.radius)
 
     def table_at(self, radius: int) -> Table:
-        """Return the table over a neighbourhood at least as wide as the rule's own."""
+        """Return the table over a neighbourhood at least as wide as the rule's own.
+
+        Parameters
+        ----------
+        radius : int
+            Up to 3 in one dimension, and 1 in two.
+        """
         radius = whole_number("radius", radius, self.radius, _MAX_RADIUS[self.dimensions])
         return tables.read_only(forms.by_block(self.neighbourhood, self.transition, radius))
 
@@ -120,25 +190,25 @@ class Rule:
         counting = isinstance(self.transition, Counts) and self.neighbourhood == MOORE
         return self.transition.outputs if counting else None
 
-    @property
+    @cached_property
     def states(self) -> int:
         return self.transition.states
 
-    @property
+    @cached_property
     def dimensions(self) -> int:
         return self.neighbourhood.dimensions
 
-    @property
+    @cached_property
     def radius(self) -> int:
         """The smallest radius that expresses the table."""
         return self.neighbourhood.radius
 
-    @property
+    @cached_property
     def probabilistic(self) -> bool:
         """Whether some output is neither 0 nor 1."""
         return self.transition.probabilistic
 
-    @property
+    @cached_property
     def update(self) -> Update:
         return self.order.update
 
@@ -147,7 +217,7 @@ class Rule:
         """The chance that a cell updates in a step of mixed order; 1.0 in the other orders."""
         return self.order.probability
 
-    @property
+    @cached_property
     def random(self) -> bool:
         """Whether a step draws random numbers."""
         return self.probabilistic or self.update != "parallel"

@@ -41,8 +41,31 @@ def random_cells(
 ) -> Cells:
     """Return cells that are each alive with probability `density`.
 
-    `shape` is a ring's length or a lattice's (height, width). `replicas` adds a leading axis, and
-    so does a sequence of densities, one for each replica.
+    Parameters
+    ----------
+    shape : int or (int, int)
+        A ring's size, or a lattice's height and width.
+    density : float or sequence of floats, default 0.5
+        A sequence gives a replica for each.
+    replicas : int, optional
+        How many independent copies, along a new first axis.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+
+    Returns
+    -------
+    uint8 array, shape `shape` or (replicas, *shape)
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cells = cs.random_cells((100, 200), density=0.25, replicas=8, rng=0)
+    >>> cells.shape, float(cells.mean().round(2))
+    ((8, 100, 200), 0.25)
     """
     sides = checked_shape(shape)
     densities = real_numbers("density", density, 0, 1)
@@ -74,11 +97,38 @@ def run(
 ) -> Cells:
     """Return `cells` after `steps` steps of `rule`.
 
-    The last axis of `cells` is a ring, or the last two are a lattice, as the rule demands; axes
-    before those are replicas. Beyond a `"dead"` boundary every cell is 0 for ever. `progress`
-    is called now and then with the fraction done.
+    Parameters
+    ----------
+    rule : Rule, str or Pattern
+        A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
+    cells : array of 0 and 1, shape (..., size) or (..., height, width)
+        A ring or a lattice, as the rule demands. Axes before those are replicas: independent
+        copies. They are never changed.
+    steps : int
+        How many times the whole lattice is updated.
+    boundary : {"periodic", "dead"}, default "periodic"
+        Whether each edge joins the opposite one, or every cell outside is 0 for ever.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
 
-    A pattern takes the place of the rule, the cells and the boundary: `run(pattern, steps=100)`.
+    Returns
+    -------
+    uint8 array, of the shape of `cells`
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> blinker = [[0, 0, 0], [1, 1, 1], [0, 0, 0]]
+    >>> print(cs.run("life", blinker, steps=1, boundary="dead"))
+    [[0 1 0]
+     [0 1 0]
+     [0 1 0]]
     """
     rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
     return run_recorded(rule, cells, steps, rng, job)[0]
@@ -98,7 +148,39 @@ def history(
 ) -> Cells:
     """Return the cells at steps 0, `every`, 2 * `every`, ... up to `steps`, along a new first axis.
 
-    The other arguments are those of `run`.
+    Parameters
+    ----------
+    rule : Rule, str or Pattern
+        A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
+    cells : array of 0 and 1, shape (..., size) or (..., height, width)
+        A ring or a lattice, as the rule demands. Axes before those are replicas: independent
+        copies. They are never changed.
+    steps : int
+        How many times the whole lattice is updated.
+    every : int, default 1
+        The steps from one record to the next. The first is the start.
+    boundary : {"periodic", "dead"}, default "periodic"
+        Whether each edge joins the opposite one, or every cell outside is 0 for ever.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    uint8 array, shape (steps // every + 1, *cells.shape)
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> print(cs.history("W90", [0, 0, 1, 0, 0], steps=2))
+    [[0 0 1 0 0]
+     [0 1 0 1 0]
+     [1 0 0 0 1]]
     """
     rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
     final, record = run_recorded(rule, cells, steps, rng, job, every=every, frames=True)
@@ -122,6 +204,15 @@ def compile_rule(rule: RuleLike) -> None:
     """Give a rule a circuit of its own now, which otherwise happens once it has run for a while.
 
     Only the speed changes. Serial and probabilistic rules use no such circuit.
+
+    Parameters
+    ----------
+    rule : Rule or str
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.compile_rule("life")
     """
     backend("cpu").compile_rule(as_rule(rule))
 

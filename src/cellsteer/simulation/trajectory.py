@@ -23,19 +23,40 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Trajectory(Displayed):
-    """What a run did."""
+    """What a run did, as `simulate` returns it.
+
+    Attributes
+    ----------
+    rule : Rule
+    steps : int
+    every : int
+        The steps from one record to the next.
+    seed : int
+        Pass it as `rng=` to repeat the run.
+    cells : uint8 array
+        The cells after the last step.
+    density : float array, shape (..., times)
+        The share of live cells in each replica, at each of `times`.
+    frames : uint8 array, shape (times, *cells.shape), or None
+        The cells at each of `times`, if `frames=True` was given.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.simulate("W90", [0, 0, 1, 0, 0], steps=2).to_frame()
+       replica  step  density
+    0        0     0      0.2
+    1        0     1      0.4
+    2        0     2      0.4
+    """
 
     rule: Rule
     steps: int
     every: int
     seed: int
-    """Pass it as `rng=` to repeat the run."""
     cells: Cells = field(repr=False)
-    """The cells after the last step."""
     density: Floats = field(repr=False)
-    """The share of live cells: the replica axes, then one entry for each of `times`."""
     frames: Cells | None = field(repr=False)
-    """The cells at each of `times`, along the first axis, if `frames=True` was given."""
 
     @property
     def times(self) -> NDArray[np.int64]:
@@ -47,7 +68,13 @@ class Trajectory(Displayed):
         return tidy({"step": self.times}, "density", self.density)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the density against time."""
+        """Draw the density against time.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default, those of a new figure.
+        """
         from cellsteer import plots
 
         return plots.density(self.times, self.density.reshape(-1, len(self.times)), ax)
@@ -68,7 +95,41 @@ def simulate(
 ) -> Trajectory:
     """Do as `run` does, and measure the density at step 0 and every `every` steps after it.
 
-    The cells at those steps are kept only if `frames` is true.
+    Parameters
+    ----------
+    rule : Rule, str or Pattern
+        A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
+    cells : array of 0 and 1, shape (..., size) or (..., height, width)
+        A ring or a lattice, as the rule demands. Axes before those are replicas: independent
+        copies. They are never changed.
+    steps : int
+        How many times the whole lattice is updated.
+    every : int, default 1
+        The steps from one record to the next. The first is the start.
+    frames : bool, default False
+        Whether to keep the cells at those steps too.
+    boundary : {"periodic", "dead"}, default "periodic"
+        Whether each edge joins the opposite one, or every cell outside is 0 for ever.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Trajectory
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cells = cs.random_cells((100, 100), replicas=4, rng=0)
+    >>> result = cs.simulate("life", cells, steps=100, every=50)
+    >>> print(result.times, result.density.mean(axis=0).round(1))
+    [  0  50 100] [0.5 0.1 0.1]
     """
     rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
     seed = resolve_seed(rng)

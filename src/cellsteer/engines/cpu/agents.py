@@ -26,13 +26,13 @@ from cellsteer.jit.words import count_bits
 
 
 class Replica(NamedTuple):
-    number: int
+    number: np.uint64
     key: np.uint64
     places: Integers  # (agents, SLOTS). Each thread has its own, or they would share cache lines.
 
 
 class Turn(NamedTuple):
-    agent: int
+    agent: np.uint64  # An unsigned index spares the test for counting from the end.
     action: int
     y: int
     x: int
@@ -63,13 +63,13 @@ def _take_turns(agents: Agents, grid: Grid, replica: Replica, step: int, purpose
     moves, luck = stream(replica.key, purpose, step), stream(replica.key, WRITE, step)
     agent = 0 if actions == count else step % count * actions % count
     for action in range(actions):
-        bits, place = draw(moves, action), places[agent]
+        bits, place = draw(moves, action), places[np.uint64(agent)]
         if walking:
             y, x = walked(place[Y], place[X], layout.height, layout.width, layout.periodic, bits)
         else:
             y, x = random_site(layout, bits)
         place[Y], place[X] = y, x
-        _take_turn(agents, grid, replica, Turn(agent, action, y, x, luck))
+        _take_turn(agents, grid, replica, Turn(np.uint64(agent), action, y, x, luck))
         agent = agent + 1 if agent + 1 < count else 0
 
 
@@ -82,7 +82,7 @@ def _flip(agents: Learners, grid: Grid, replica: Replica, turn: Turn) -> None:
 def _follow(agents: Followers, grid: Grid, replica: Replica, turn: Turn) -> None:
     strategies, block = agents.strategies[replica.number], block_at(grid, turn.y, turn.x)
     sensed = np.uint64(count_bits(block)) if strategies.shape[1] == COUNTS else code_of(block)
-    threshold = strategies[min(turn.agent, len(strategies) - 1), sensed]
+    threshold = strategies[min(turn.agent, np.uint64(len(strategies) - 1)), sensed]
     alive = chance(draw(turn.luck, turn.action), threshold)
     write(grid, turn.y, turn.x, alive)
     if agents.written.size:
@@ -105,12 +105,13 @@ def _write_as_directed(agents: Directed, grid: Grid, replica: Replica, step: int
 
 def _learn(agents: Learners, grid: Grid, replica: Replica, epoch: int) -> None:
     probabilities, visits = agents.probabilities[replica.number], agents.visits[replica.number]
-    for agent in range(agents.turns.agents if epoch else 0):
-        place, learner = replica.places[agent], min(agent, len(probabilities) - 1)
-        m, after = place[COUNT], count_bits(block_at(grid, place[Y], place[X]))
-        change = reinforcement(agents.targets[agent], m, after, place[WAS_ALIVE])
-        probabilities[learner, m] = reinforced(probabilities[learner, m], change, agents.rate)
-        visits[learner, m] += 1
+    for agent in range(np.uint64(agents.turns.agents if epoch else 0)):
+        place, learner = replica.places[agent], min(agent, np.uint64(len(probabilities) - 1))
+        after = count_bits(block_at(grid, place[Y], place[X]))
+        change = reinforcement(agents.targets[agent], place[COUNT], after, place[WAS_ALIVE])
+        entry = learner, np.uint64(place[COUNT])
+        probabilities[entry] = reinforced(probabilities[entry], change, agents.rate)
+        visits[entry] += 1
     time = epoch if agents.every == 1 else epoch // agents.every
     if time * agents.every == epoch:
         traced = agents.trace[replica.number, time]

@@ -85,7 +85,7 @@ def run_parts(
         part = _part(layout, cut, number)
         _load(grid, cut, part, span, keys)
         if agents is not None:
-            replica = Replica(part.replica, agents.turns.keys[part.replica], places)
+            replica = Replica(np.uint64(part.replica), agents.turns.keys[part.replica], places)
             arrive(agents, grid, replica, span.first == 0 and not span.before.size)
         for step in range(span.first, span.last + 1):
             if step > span.first:

@@ -11,6 +11,7 @@ from cellsteer.jit.pointers import read_byte, read_bytes, start_of, write_byte, 
 from cellsteer.jit.words import LOW_BITS, high_product
 
 CENTRE = 8 + 3  # The place of the middle cell in a block.
+_WIDE = 64  # In a narrower lattice, a branch for the edges would be mispredicted too often.
 
 
 @inline
@@ -35,7 +36,7 @@ def block_at(grid: Grid, y: int, x: int) -> Any:
     for line in north, y, south:
         row, band = locate(layout, line)
         row += grid.cells
-        if west + 2 == east:
+        if (layout.width >= _WIDE) & (west + 2 == east):
             three = read_bytes(row + west) & np.uint64(0xFF_FFFF)
         else:
             three = read_byte(row + west) | read_byte(row + x) << 8 | read_byte(row + east) << 16
@@ -77,4 +78,6 @@ def copy_view(grid: Grid, y: int, x: int, views: Cells, number: int) -> None:
 
 @inline
 def _around(position: int, size: int) -> tuple[int, int]:
-    return position - 1 if position > 0 else size - 1, position + 1 if position < size - 1 else 0
+    """Masks, since LLVM would turn a choice into a branch that cannot be predicted."""
+    before, after = position - 1, position + 1
+    return before + (size & before >> 63), after & after - size >> 63

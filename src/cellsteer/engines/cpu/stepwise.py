@@ -10,7 +10,7 @@ from cellsteer.engines.agents import Agents
 from cellsteer.engines.cpu.parts import Span
 from cellsteer.engines.cpu.running import NO_CELLS, NOT_PACKED, Setup, read_only
 from cellsteer.engines.job import Job
-from cellsteer.engines.record import NO_RECORD
+from cellsteer.engines.record import NO_RECORD, Record
 from cellsteer.rules import Rule
 
 _NO_START = read_only(NO_CELLS)
@@ -30,8 +30,9 @@ class PackedReplicas:
         span = Span(step, step, read_only(cells), NO_CELLS, NOT_PACKED, self._packed)
         return self._launch(span, agents)
 
-    def advance(self, step: int, steps: int, agents: Agents) -> Integers:
-        span = Span(step, step + steps, _NO_START, NO_CELLS, self._packed, self._packed)
+    def advance(self, step: int, steps: int, agents: Agents, out: Cells | None = None) -> Integers:
+        final = NO_CELLS if out is None else out.reshape(-1)
+        span = Span(step, step + steps, _NO_START, final, self._packed, self._packed)
         return self._launch(span, agents)
 
     def cells(self) -> Cells:
@@ -43,6 +44,6 @@ class PackedReplicas:
         steps, populations = span.last - span.first, np.zeros(self._shape[0], np.int64)
         setup = self._setup
         update, seconds = setup.prepare(steps, agents, moves=not steps)
-        record = NO_RECORD._replace(tail=span.last, totals=populations)
+        record = Record(1, NO_RECORD.populations, NO_RECORD.frames, span.last, populations)
         setup.launch(update, agents, span, self._keys, record, self._job, seconds)
         return populations
