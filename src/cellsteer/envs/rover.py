@@ -21,16 +21,38 @@ _LAYERS = (WALL, ROCK, PIT)
 
 
 class RoverEnv(gymnasium.Env[Observation, Any]):
-    """Collect the rocks of a terrain or its text; by default, of a new random one each episode.
+    """A Gymnasium environment in which one rover collects the rocks of a terrain.
 
-    Observation: four layers that mark the walls, the rocks, the pits and the rover. They cover the
-    map, or `camera` patches each way from the rover, with walls beyond the edge.
-    Action: 0, 1, 2 or 3, to move north, east, south or west.
-    Reward: `reward` for each move, plus the value of each rock taken, and of a pit fallen into.
-    Ending: in a pit, or with no rock left in reach.
+    - Observation: four layers of 0 and 1 that mark the walls, the rocks, the pits and the rover.
+    - Action: 0, 1, 2 or 3, to move north, east, south or west.
+    - Reward: `reward` for each move, plus the value of each rock taken, and of a pit fallen into.
+    - Ending: in a pit, or with no rock left in reach.
 
-    The `claw` takes a rock from the next patch. Without it the rover must drive onto the rock, and
-    with one rock the best return is the value that `plan` gives the start.
+    Parameters
+    ----------
+    terrain : Terrain or str, optional
+        The map, or its text. By default, a new random one of 17 by 17 in each episode.
+    slip : float, default 0
+        The chance that a move goes to one side instead, left or right alike.
+    reward : float, default -0.04
+        What each move earns. A negative reward is a cost.
+    claw : bool, default True
+        Whether the rover takes a rock from the next patch. Without a claw it must drive onto the
+        rock, and with one rock the best return is the value that `plan` gives the start.
+    camera : int, optional
+        How many patches the layers cover each way from the rover, with walls beyond the edge. By
+        default they cover the map.
+    render_mode : {"rgb_array"}, optional
+        What `render` returns. By default, nothing.
+
+    Examples
+    --------
+    >>> from cellsteer.envs import RoverEnv
+    >>> env = RoverEnv("S.R")
+    >>> observation, info = env.reset(seed=1)
+    >>> observation, reward, terminated, truncated, info = env.step(1)
+    >>> observation.shape, round(reward, 2), terminated
+    ((4, 1, 3), 0.96, True)
     """
 
     metadata = RENDERING
@@ -68,6 +90,22 @@ class RoverEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
+        """Start an episode.
+
+        Parameters
+        ----------
+        seed : int, optional
+            The seed of the map and the slips. By default the environment's generator goes on.
+        options : dict, optional
+            Its key "terrain" gives a map, or its text, for this episode alone.
+
+        Returns
+        -------
+        observation : numpy.ndarray of int8, shape (4, rows, columns)
+            The walls, the rocks, the pits and the rover.
+        info : dict
+            Its key "grabbed" counts the rocks taken.
+        """
         super().reset(seed=seed)
         rng = self.np_random if seed is None else seed
         given = (options or {}).get("terrain", self._terrain)
@@ -86,6 +124,26 @@ class RoverEnv(gymnasium.Env[Observation, Any]):
         return self._observation(), self._info()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
+        """Make one move.
+
+        Parameters
+        ----------
+        action : int
+            0, 1, 2 or 3, to move north, east, south or west.
+
+        Returns
+        -------
+        observation : numpy.ndarray of int8, shape (4, rows, columns)
+            The walls, the rocks, the pits and the rover.
+        reward : float
+            What the move earned.
+        terminated : bool
+            Whether the rover has fallen, or has no rock left in reach.
+        truncated : bool
+            False. `gymnasium.make` adds a time limit.
+        info : dict
+            Its key "grabbed" counts the rocks taken.
+        """
         mission = self.mission
         rocks = mission.tick(integers("action", action).tolist())
         self._path += mission.positions
@@ -95,6 +153,7 @@ class RoverEnv(gymnasium.Env[Observation, Any]):
         return self._observation(), reward, mission.done, False, self._info()
 
     def render(self) -> Any:
+        """Return a picture of the map and the rover's path, or None without a `render_mode`."""
         return rover_frame(self.mission.terrain, self._path) if self.render_mode else None
 
     def _observation(self) -> Observation:

@@ -43,10 +43,32 @@ class Embedding(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Pattern(Displayed):
-    """Live cells, with their rule and surface.
+    """Live cells, with their rule and the surface that they lie on.
 
-    `read_pattern`, `Pattern.parse` or `Pattern.from_cells` makes one. Under a one-dimensional rule
-    the rows are a history, and a run continues the last.
+    `read_pattern`, `Pattern.parse` or `Pattern.from_cells` makes one. `run`, `history` and
+    `simulate` take it in place of a rule and cells. Under a one-dimensional rule the rows are a
+    history, and a run continues the last.
+
+    Attributes
+    ----------
+    drawing : Drawing
+        The live cells in compact form, at any size. `cells` gives them as an array.
+    rule : Rule
+        The file's rule, or Life if it names none.
+    surface : Surface
+        Its `kind` is "plane", "torus", "bounded", "tube" or "strip". It also has a `boundary`,
+        and a `height` and a `width` that are None where it is unbounded.
+    canvas : Box or None
+        The rectangle of a board, or pattern drawn as text, that spells out all its dead cells.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> glider = cs.Pattern.parse("bo$2bo$3o!")
+    >>> glider.cells.tolist(), glider.surface.kind
+    ([[0, 1, 0], [0, 0, 1], [1, 1, 1]], 'plane')
+    >>> int(cs.run(glider, steps=100).sum())
+    5
     """
 
     _shown = ("rule", "population", "box.height", "box.width", "surface.kind")
@@ -54,13 +76,23 @@ class Pattern(Displayed):
     drawing: Drawing = field(repr=False)
     rule: Rule
     surface: Surface
-    canvas: Box | None = field(default=None, repr=False)  # Of a board that has all its dead cells.
+    canvas: Box | None = field(default=None, repr=False)
 
     @staticmethod
     def parse(text: str | bytes, *, name: str = "the text") -> "Pattern":
-        """Read RLE, a board, Life 1.05 or 1.06, MCell, macrocell, or a code such as `xq4_153`.
+        """Read a pattern from text, whose content tells its format.
 
-        Errors call the text `name`.
+        Parameters
+        ----------
+        text : str or bytes
+            RLE, a board of two symbols, Life 1.05 or 1.06, MCell, macrocell, or a code of
+            Catagolue's, such as `xq4_153`.
+        name : str, default "the text"
+            What errors call the text.
+
+        Returns
+        -------
+        Pattern
         """
         if not isinstance(text, str | bytes):
             raise InputError(
@@ -75,7 +107,21 @@ class Pattern(Displayed):
     def from_cells(
         cells: ArrayLike, rule: RuleLike = "life", *, boundary: Boundary | None = None
     ) -> "Pattern":
-        """Put one lattice or ring on the plane or, given a `boundary`, on a grid of its shape."""
+        """Make a pattern of an array.
+
+        Parameters
+        ----------
+        cells : array_like of 0 and 1, shape (height, width) or (width,)
+            One lattice, or one ring.
+        rule : Rule or str, default "life"
+            The rule that the cells follow.
+        boundary : {"periodic", "dead"}, optional
+            The edge of a grid of the array's shape. By default the cells lie on the plane.
+
+        Returns
+        -------
+        Pattern
+        """
         rule, lattice = as_rule(rule), binary_cells("cells", cells)
         if lattice.ndim != rule.dimensions:
             raise InputError(
@@ -92,11 +138,12 @@ class Pattern(Displayed):
 
     @property
     def population(self) -> int:
+        """The number of live cells. It needs no array, so it works at any size."""
         return self.drawing.population
 
     @property
     def box(self) -> Box:
-        """The smallest rectangle around the live cells."""
+        """The `top`, `left`, `height` and `width` of the live cells, in Golly's coordinates."""
         return self.drawing.box
 
     @cached_property
@@ -112,16 +159,46 @@ class Pattern(Displayed):
         return (self.surface.height, self.surface.width)[-self.rule.dimensions :]
 
     def with_rule(self, rule: RuleLike) -> "Pattern":
+        """Return the same cells under another rule.
+
+        Parameters
+        ----------
+        rule : Rule or str
+            The new rule.
+
+        Returns
+        -------
+        Pattern
+        """
         return replace(self, rule=as_rule(rule))
 
     def is_infinite(self, steps: int) -> bool:
-        """Whether infinitely many cells are alive after `steps`, as they can be under B0."""
+        """Say whether infinitely many cells come alive, as under a rule with B0 on the plane.
+
+        Parameters
+        ----------
+        steps : int
+            The step that is asked about.
+
+        Returns
+        -------
+        bool
+        """
         return None in self.shape and lattices.background(self.rule, steps) == 1
 
     def centred(self, shape: int | tuple[int, ...]) -> Cells:
-        """Return a lattice of this shape with the pattern in its middle.
+        """Return a lattice with the pattern in its middle.
 
-        Along an axis where the shape is that of its grid or its board, it keeps its own place.
+        Parameters
+        ----------
+        shape : int or tuple of int
+            The lattice's sides. Along an axis where the side is that of the pattern's grid or
+            canvas, the pattern keeps its own place.
+
+        Returns
+        -------
+        numpy.ndarray of uint8
+            Cells of that shape.
         """
         sides = shape if isinstance(shape, tuple | list) else (shape,) * self.rule.dimensions
         sides = tuple(whole_number("shape", side, 1, MAX_SIDE) for side in sides)
@@ -141,9 +218,21 @@ class Pattern(Displayed):
     def lay_out(
         self, steps: int, run: Callable[..., Cells], progress: Progress | None = None
     ) -> Embedding:
-        """Return a lattice on which `steps` steps go as on the pattern's own surface.
+        """Return a finite lattice on which a run goes as on the pattern's own surface.
 
-        `run` is `cellsteer.run`, which scouts how far a long run spreads.
+        Parameters
+        ----------
+        steps : int
+            The length of the run.
+        run : callable
+            `cellsteer.run`, which scouts how far a long run spreads.
+        progress : callable, optional
+            Called now and then with the fraction done.
+
+        Returns
+        -------
+        Embedding
+            The lattice's `cells`, and the `frame` that they cover on the surface.
         """
         steps, drawing = whole_number("steps", steps, 0, MAX_STEPS), self._start()
         rule, boundary = self.rule, self.surface.boundary
@@ -160,14 +249,32 @@ class Pattern(Displayed):
     ) -> tuple[Rule, Cells, Boundary, Progress | None]:
         """Return what the pattern stands for in a call of `run`, `history` or `simulate`.
 
-        Scouting takes the first half of the progress, and the run gets what is left.
+        Parameters
+        ----------
+        steps : int
+            The length of the run.
+        run : callable
+            `cellsteer.run`, which scouts how far a long run spreads.
+        progress : callable or None
+            Scouting reports the first half of the progress to it.
+
+        Returns
+        -------
+        tuple
+            The rule, the cells, the boundary, and a function for the rest of the progress.
         """
         share = 0.5 if None in self.shape and lattices.is_scouted(self.rule, steps) else 0.0
         cells = self.lay_out(steps, run, within(progress, 0, share)).cells
         return self.rule, cells, self.surface.boundary, within(progress, share, 1)
 
     def save(self, path: PathLike) -> None:
-        """Write RLE or plaintext, as the name ends in `.rle` or `.cells`."""
+        """Write the pattern to a file.
+
+        Parameters
+        ----------
+        path : str or os.PathLike
+            A name that ends in `.rle` for RLE, or in `.cells` for plaintext.
+        """
         spell = FORMATS[require_savable(self.rule, path)]
         drawing = self.drawing
         if reading.golly_inverts(self.rule, generation=0):
@@ -182,7 +289,18 @@ class Pattern(Displayed):
             file.write(spell(drawing.framed(drawing.box), drawing.box, rule))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the cells in `box`."""
+        """Draw the cells in `box`.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from cellsteer import plots
 
         return plots.lattice(self.cells if self.population else [[0]], ax)
@@ -207,7 +325,26 @@ class Pattern(Displayed):
 
 
 def read_pattern(path: PathLike) -> Pattern:
-    """Read a file in any format that `Pattern.parse` takes, gzipped or not."""
+    """Read a pattern file, such as Golly's and LifeWiki's.
+
+    Parameters
+    ----------
+    path : str or os.PathLike
+        A file in any format that `Pattern.parse` takes, gzipped or not, whatever its name.
+
+    Returns
+    -------
+    Pattern
+        The live cells, with the file's rule and surface.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.Pattern.parse("bo$2bo$3o!").with_rule("B36/S23").save("glider.rle")
+    >>> pattern = cs.read_pattern("glider.rle")
+    >>> pattern.population, str(pattern.rule)
+    (5, 'B36/S23')
+    """
     return Pattern.parse(read_bytes(path), name=str(path))
 
 

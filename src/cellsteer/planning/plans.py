@@ -27,7 +27,36 @@ WAY_NAMES = ("north", "east", "south", "west")
 
 @dataclass(frozen=True, eq=False)
 class Plan(Displayed):
-    """What each patch is worth, and where to go from it."""
+    """What each patch is worth, and where to go from it. `plan` returns one.
+
+    Attributes
+    ----------
+    terrain : Terrain
+        The map.
+    reward, discount, slip, tolerance : float
+        As they were given to `plan`.
+    values : numpy.ndarray of float, shape (height, width)
+        The expected sum of discounted rewards on the best walk from each patch. Walls are NaN.
+    policy : numpy.ndarray of bool, shape (height, width, 4)
+        Every best move, as north, east, south and west. Walls, rocks and pits have none. With
+        slip, moves within `tolerance` of the best count as best.
+    error : float
+        No value is further than this from the exact one, rounding apart.
+    sweeps : int
+        The work done, in passes over the patches.
+    stranded : numpy.ndarray of bool, shape (height, width)
+        The ground from which no rock or pit can be reached. It is worth
+        `reward / (1 - discount)`, or -inf at discount 1.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> plan = cs.plan(cs.Terrain.parse("S.R"), reward=-0.25)
+    >>> plan.values.tolist()
+    [[0.5, 0.75, 1.0]]
+    >>> plan.policy[0, 0].tolist()  # East.
+    [False, True, False, False]
+    """
 
     _shown = (
         "terrain.shape",
@@ -45,19 +74,17 @@ class Plan(Displayed):
     slip: float
     tolerance: float
     values: Floats = field(repr=False)
-    """Of the map's shape. Walls are NaN."""
     policy: Mask = field(repr=False)
-    """(height, width, 4): every best move, as N, E, S, W. Walls and terminals have none."""
     error: float
-    """No value is further than this from the exact one, rounding apart."""
     sweeps: int
-    """The work done, in passes over the patches."""
     stranded: Mask = field(repr=False)
-    """The ground from which no rock or pit can be reached."""
 
     @property
     def converged(self) -> bool:
-        """False only if `max_sweeps` or `sweeps` ran out."""
+        """Whether `error` is within `tolerance`, or within the last digits of the values.
+
+        It is False only if `max_sweeps` or `sweeps` ran out.
+        """
         return is_converged(self.error, self.tolerance, self.values)
 
     def to_frame(self) -> DataFrame:
@@ -70,7 +97,18 @@ class Plan(Displayed):
         return pd.DataFrame({**patches, "stranded": self.stranded.ravel(), **moves})
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the values, with an arrow for each best move."""
+        """Draw the values, with an arrow for each best move.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from cellsteer import plots
 
         return plots.value_map(self.terrain.kinds, self.values, self.policy, ax)
@@ -87,13 +125,44 @@ def plan(
     sweeps: int | None = None,
     progress: Progress | None = None,
 ) -> Plan:
-    """Solve U(s) = reward + discount * max over moves of the expected U(s').
+    r"""Find what each patch of a terrain is worth, and the best moves from it.
 
-    Rocks and pits end a walk, and keep their own values. A move goes as meant with probability
-    1 - `slip`, and to each side with half the rest; into a wall or off the map, it stays put.
+    The values solve the Bellman equation, U(s) = reward + discount * max over moves of the
+    expected U(s'), where a move leads from the patch s to s'. Rocks and pits end a walk, and keep
+    their own values. A move into a wall or off the map stays put.
 
-    Values are found to within `tolerance`, unless `max_sweeps` is given and runs out. For teaching,
-    `sweeps` instead makes exactly that many plain sweeps, all patches at once, from values of 0.
+    Parameters
+    ----------
+    terrain : Terrain
+        The map.
+    reward : float, default -0.04
+        What each move earns. A negative reward is a cost.
+    discount : float, default 1
+        From 0 to 1: the factor by which each move's delay shrinks a reward. A discount of 1
+        needs a negative reward.
+    slip : float, default 0
+        The chance that a move goes to one side instead, left or right alike.
+    tolerance : float, default 1e-8
+        How far a value may be from the exact one.
+    max_sweeps : int, optional
+        Stop after this many sweeps, or passes over the map, converged or not. By default there
+        is no limit.
+    sweeps : int, optional
+        For teaching: make exactly this many plain sweeps, all patches at once, from values of 0.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Plan
+        The values, and every best move.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> terrain = cs.Terrain.parse("...R\n.#.X\nS...")
+    >>> cs.plan(terrain, slip=0.2).values[2].round(3).tolist()
+    [0.705, 0.655, 0.611, 0.388]
     """
     require_terrain(terrain)
     reward = real_number("reward", reward, -MAX_VALUE, MAX_VALUE)

@@ -32,15 +32,33 @@ WAYS: tuple[Position, ...] = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Terrain(Displayed):
-    """An immutable map. Build one with `parse`, `read`, `from_arrays`, `random` or `frozen_lake`.
+    r"""A map: an immutable grid of square patches that does not wrap.
 
-    Positions are (row, column), from the north-west corner. `str(terrain)` is its text.
+    Build one with `parse`, `read`, `from_arrays`, `random` or `frozen_lake`. Positions are
+    (row, column), from the north-west corner. `str(terrain)` is its text.
+
+    Attributes
+    ----------
+    kinds : numpy.ndarray of uint8, shape (height, width)
+        0 for ground, 1 for a wall, 2 for a rock and 3 for a pit.
+    starts : tuple of (int, int), default ()
+        The patches of ground on which rovers start.
+    rock_value : float, default 1
+        What it is worth to arrive at a rock.
+    pit_value : float, default -1
+        What it is worth to fall into a pit.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> terrain = cs.Terrain.parse("..R\nS#X")
+    >>> terrain.kinds.tolist(), terrain.starts
+    ([[0, 0, 2], [0, 1, 3]], ((1, 0),))
     """
 
     _shown = ("shape", "rock_value", "pit_value")
 
     kinds: Cells
-    """0 for ground, 1 for a wall, 2 for a rock and 3 for a pit."""
     starts: tuple[Position, ...] = ()
     rock_value: float = 1.0
     pit_value: float = -1.0
@@ -61,12 +79,32 @@ class Terrain(Displayed):
 
     @classmethod
     def parse(cls, text: str) -> Terrain:
-        """Read rows of `.` ground, `#` wall, `R` rock, `X` pit and `S` start."""
+        """Read a map from text.
+
+        Parameters
+        ----------
+        text : str
+            A line for each row, of `.` ground, `#` wall, `R` rock, `X` pit and `S` start.
+
+        Returns
+        -------
+        Terrain
+        """
         return cls(*maps.parse(text, maps.SYMBOLS))
 
     @classmethod
     def read(cls, path: PathLike) -> Terrain:
-        """Read a text file, as `parse` does."""
+        """Read a map from a file.
+
+        Parameters
+        ----------
+        path : str or os.PathLike
+            A file in UTF-8 or UTF-16, with text that `parse` takes.
+
+        Returns
+        -------
+        Terrain
+        """
         content = read_bytes(path)
         text = content.decode(json.detect_encoding(content), errors="replace")
         with blaming(path):
@@ -74,9 +112,17 @@ class Terrain(Displayed):
 
     @classmethod
     def frozen_lake(cls, lake: Any) -> Terrain:
-        """Read a FrozenLake map: a Gymnasium environment, its `desc`, or rows of S, F, H and G.
+        """Read a map of Gymnasium's FrozenLake. The slippery lake is `slip=2/3`.
 
-        The goal is a rock, and holes are pits worth 0. The slippery lake is `slip=2/3`.
+        Parameters
+        ----------
+        lake : gymnasium.Env or sequence of str
+            The environment, its `desc`, or rows of S (start), F (frozen), H (hole) and G (goal).
+
+        Returns
+        -------
+        Terrain
+            The goal is a rock, and holes are pits worth 0.
         """
         return cls(*maps.parse(maps.lake_text(lake), maps.LAKE_SYMBOLS), pit_value=0.0)
 
@@ -91,7 +137,23 @@ class Terrain(Displayed):
         rock_value: float = 1.0,
         pit_value: float = -1.0,
     ) -> Terrain:
-        """Build a terrain from Boolean masks of one shape, which must not overlap."""
+        """Build a terrain from masks, which are True on the patches of their kind.
+
+        Parameters
+        ----------
+        rocks, walls, pits : array_like of bool, shape (height, width), optional
+            At least one is needed, and they must not overlap. The rest is ground.
+        starts : iterable of (int, int), default ()
+            The patches of ground on which rovers start.
+        rock_value : float, default 1
+            What it is worth to arrive at a rock.
+        pit_value : float, default -1
+            What it is worth to fall into a pit.
+
+        Returns
+        -------
+        Terrain
+        """
         kinds = _merged({"rocks": (rocks, ROCK), "walls": (walls, WALL), "pits": (pits, PIT)})
         return cls(kinds, _checked_starts(kinds, starts), rock_value, pit_value)
 
@@ -108,31 +170,66 @@ class Terrain(Displayed):
         starts: int = 1,
         rng: RngLike = None,
     ) -> Terrain:
-        """Generate a terrain. Its first start is the open patch nearest the middle.
+        """Generate a terrain.
 
-        Rocks are scattered, or gathered around `clusters` centres. `walls` is the share of patches
-        that are walls; a `maze` has one route between any two patches instead.
+        Parameters
+        ----------
+        shape : int or (int, int), default (17, 17)
+            The height and width.
+        rocks : int, default 10
+            The number of rocks.
+        clusters : int, default 0
+            The number of centres around which the rocks gather. With 0 they are scattered.
+        walls : float, default 0
+            The share of patches that are walls.
+        maze : bool, default False
+            Whether the walls make a maze instead, with one route between any two patches.
+        pits : int, default 0
+            The number of pits.
+        starts : int, default 1
+            The number of starts. The first is the open patch nearest the middle.
+        rng : int or numpy.random.Generator, optional
+            The seed. By default a fresh one.
+
+        Returns
+        -------
+        Terrain
         """
         return cls(*landscapes.generate(shape, rocks, clusters, walls, maze, pits, starts, rng))
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The height and width."""
         return self.kinds.shape
 
     @property
     def rocks(self) -> Mask:
+        """True on the patches that hold a rock."""
         return np.equal(self.kinds, ROCK)
 
     @property
     def walls(self) -> Mask:
+        """True on the patches that are walls."""
         return np.equal(self.kinds, WALL)
 
     @property
     def pits(self) -> Mask:
+        """True on the patches that are pits."""
         return np.equal(self.kinds, PIT)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the map."""
+        """Draw the map.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from cellsteer import plots
 
         return plots.terrain(self.kinds, self.starts, ax)

@@ -20,7 +20,22 @@ _LEVELS = 256
 
 
 def save_animation(frames: ArrayLike, path: PathLike) -> None:
-    """Write frames of shape (T, rows, columns), at most `MAX_FRAMES`, as a GIF that loops."""
+    """Write the history of a lattice as a GIF that loops.
+
+    Parameters
+    ----------
+    frames : array_like of 0 and 1, shape (T, rows, columns)
+        The lattice at each time, of which there are at most `MAX_FRAMES` (500).
+    path : str or os.PathLike
+        The file to write, which ends in `.gif`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from cellsteer import plots
+    >>> blinker = np.array([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
+    >>> plots.save_animation([blinker, blinker.T], "blinker.gif")
+    """
     frames = as_cells(frames, "frames", ("times", "rows", "columns"))
     if len(frames) > MAX_FRAMES:
         raise InputError(

@@ -15,7 +15,30 @@ _LEADER = {"arrowstyle": "-", "linestyle": ":", "lw": 1.3, "relpos": (0, 0.5), "
 def density(
     times: ArrayLike, density: ArrayLike, ax: Axes | None = None, label: str | None = None
 ) -> Axes:
-    """Draw the density, of shape (T,) or (replicas, T): the mean, in a band that holds them all."""
+    """Draw the density, or share of live cells, against time.
+
+    Parameters
+    ----------
+    times : array_like, shape (T,)
+        The steps at which it was recorded.
+    density : array_like, shape (T,) or (replicas, T)
+        Several replicas are drawn as their mean, in a band that holds them all.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+    label : str, optional
+        The curve's name, for a legend.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.density([0, 1, 2], [0.5, 0.27, 0.25], ax, label="Life")
+    """
     times, series = _as_series(times, density, "density", ())
     ax = axes_or_new(ax)
     (line,) = ax.plot(
@@ -37,7 +60,31 @@ def density(
 
 
 def probabilities(times: ArrayLike, trace: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw the ten curves P(m) of a trace of shape (T, 10), or the mean of (n, T, 10)."""
+    """Draw a strategy as it is learned: ten curves P(m), for m from 0 to 9.
+
+    P(m) is the chance that an agent writes 1 when it sees m live cells.
+
+    Parameters
+    ----------
+    times : array_like, shape (T,)
+        The epochs at which the strategy was recorded.
+    trace : array_like, shape (T, 10) or (n, T, 10)
+        The strategy at each. Several are drawn as their mean.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.probabilities([0, 100], [[0.5] * 10, np.linspace(1, 0, 10)], ax)
+    """
     times, series = _as_series(times, trace, "trace", (len(PALETTE),))
     curves = series.mean(axis=0).T
     ax = axes_or_new(ax)

@@ -11,7 +11,28 @@ _CROWD = 2000  # More states than this are drawn as small dots, in an image.
 
 
 def state_values(values: ArrayLike, policy: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw each finite value against its state, in the colour of its action."""
+    """Draw the value of each state of a decision process, in the colour of its action.
+
+    Parameters
+    ----------
+    values : array_like, shape (states,)
+        The values. Those that are not finite are left out.
+    policy : array_like of int, shape (states,)
+        The action in each state.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.state_values([9.5, 7.0, 4.5], [0, 0, 1], ax)
+    """
     values, policy, ax = np.asarray(values), np.asarray(policy), axes_or_new(ax)
     actions, crowded = np.unique(policy), len(values) > _CROWD
     size = 1 if crowded else 5

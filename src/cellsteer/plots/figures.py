@@ -39,9 +39,28 @@ _UNDATED: dict[str, dict[str, None]] = {
 
 
 def figure(*, figsize: tuple[float, float] = _SIZE, **subplots: Any) -> tuple[Figure, Any]:
-    """Return a styled figure and its axes, like `pyplot.subplots` but unknown to pyplot.
+    """Make a figure in cellsteer's style, as `pyplot.subplots` does, but unknown to pyplot.
 
     It opens no window and needs no closing, which suits files and reports.
+
+    Parameters
+    ----------
+    figsize : (float, float), default (6.4, 4.0)
+        The width and height, in inches.
+    **subplots : dict
+        For Matplotlib's `Figure.subplots`, such as `nrows` and `ncols`.
+
+    Returns
+    -------
+    figure : matplotlib.figure.Figure
+        The new figure.
+    axes : matplotlib.axes.Axes or numpy.ndarray
+        Its axes, in an array if there are several.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, (left, right) = plots.figure(ncols=2)
     """
     made = Figure(figsize=figsize, layout=ConstrainedLayoutEngine(w_pad=_PAD, h_pad=_PAD))
     axes = made.subplots(**subplots)
@@ -73,12 +92,43 @@ def frame_as_grid(ax: Axes) -> None:
 
 
 def literal(text: str) -> str:
-    """Escape text so that Matplotlib does not read it as mathematics."""
+    r"""Escape text so that Matplotlib does not read it as mathematics.
+
+    Parameters
+    ----------
+    text : str
+        A title or a label, which may hold dollar signs, as RLE does.
+
+    Returns
+    -------
+    str
+        Text that Matplotlib draws as it was given.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> print(plots.literal("bo$2bo$3o!"))
+    bo\$2bo\$3o!
+    """
     return text.replace("$", r"\$")
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
-    """Write a PNG, an SVG or a PDF file, by extension. The same figure gives the same bytes."""
+    """Write a figure to a file. The same figure gives the same bytes.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+        What to write.
+    path : str or os.PathLike
+        A name that ends in `.png`, `.svg` or `.pdf`.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> plots.save_figure(figure, "empty.svg")
+    """
     name = as_path(path).suffix.lower().removeprefix(".")
     if name not in _UNDATED:
         raise InputError(f"cannot save a figure as {path}; end the name with .png, .svg or .pdf")

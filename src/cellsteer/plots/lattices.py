@@ -15,12 +15,52 @@ _MAX_ELONGATION = 6  # Past this, square cells would leave only a sliver of a pi
 
 
 def lattice(cells: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw a two-dimensional array of 0 and 1, with row 0 at the top."""
+    """Draw a lattice, with live cells dark and row 0 at the top.
+
+    Parameters
+    ----------
+    cells : array_like of 0 and 1, shape (rows, columns)
+        Where there are too many to see, blocks of them are shaded by their share of live cells.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.lattice([[0, 1, 0], [0, 0, 1], [1, 1, 1]], ax)
+    """
     return _draw(as_cells(cells, "cells", ("rows", "columns")), ax, first_row=0, row_height=1)
 
 
 def space_time(times: ArrayLike, rows: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw a ring's history downward. Row i was recorded at `times[i]`, evenly spaced."""
+    """Draw the history of a ring of cells, with time running downward.
+
+    Parameters
+    ----------
+    times : array_like, shape (T,)
+        The evenly spaced steps at which the rows were recorded.
+    rows : array_like of 0 and 1, shape (T, cells)
+        The ring at each of those steps.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.space_time([0, 1], [[0, 1, 0], [1, 0, 1]], ax)
+    """
     rows = as_cells(rows, "rows", ("times", "cells"))
     times = np.asarray(times)
     if times.shape != rows.shape[:1]:

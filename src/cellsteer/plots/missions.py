@@ -29,9 +29,29 @@ _DASHES: tuple[LineStyleType, ...] = ("-", "--", ":", "-.", (0, (4, 1, 1, 1, 1, 
 def harvest(
     names: Sequence[str], mean: ArrayLike, low: ArrayLike, high: ArrayLike, ax: Axes | None = None
 ) -> Axes:
-    """Draw the rocks grabbed by each tick, from tick 0, in their intervals: (rovers, ticks).
+    """Draw the rocks that each rover has grabbed by each tick, in their intervals.
 
     Long missions get a logarithmic axis, so that a slow rover does not squeeze out a quick one.
+
+    Parameters
+    ----------
+    names : sequence of str
+        A name for each rover.
+    mean, low, high : array_like, shape (rovers, ticks)
+        The mean from tick 0 and the ends of its interval, as `Comparison.harvest` returns them.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.harvest(["planner"], [0, 1, 3], [0, 0.5, 2], [0, 1.5, 4], ax)
     """
     mean, low, high = np.atleast_2d(mean, low, high)
     if not mean.shape == low.shape == high.shape == (len(names), mean.shape[-1]):
@@ -65,9 +85,29 @@ def save_mission(
     path: PathLike,
     names: Sequence[str] = (),
 ) -> None:
-    """Write a GIF of rovers on their paths. `grabs` has rows of (tick, rover, row, column).
+    """Write a GIF of rovers on their paths.
 
-    A mission longer than `MAX_MISSION_FRAMES` skips ticks evenly, and still ends on its last.
+    A mission of more than 150 ticks skips some evenly, and still ends on its last.
+
+    Parameters
+    ----------
+    kinds : array_like of int, shape (height, width)
+        The map, as in `Terrain.kinds`: 0 for ground, 1 for a wall, 2 for a rock and 3 for a pit.
+    paths : sequence of array_like, each of shape (ticks, 2)
+        Each rover's row and column at each tick.
+    grabs : array_like of int, shape (rocks, 4)
+        A row for each rock taken: tick, rover, row, column.
+    path : str or os.PathLike
+        The file to write, which ends in `.gif`.
+    names : sequence of str, default ()
+        The rovers' names, for a legend.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> from cellsteer import plots
+    >>> log = cs.Mission(cs.Terrain.parse("S..R"), cs.Planner(), rng=1).run()
+    >>> plots.save_mission(log.terrain.kinds, log.paths, log.grabs, "mission.gif")
     """
     length = max((len(np.asarray(places)) for places in paths), default=1)
     ticks = np.linspace(0, length - 1, min(length, MAX_MISSION_FRAMES), dtype=int).tolist()

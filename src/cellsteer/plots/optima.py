@@ -8,7 +8,28 @@ from cellsteer.plots.figures import PALETTE, axes_or_new
 
 
 def least_distances(densities: ArrayLike, distances: ArrayLike, ax: Axes | None = None) -> Axes:
-    """Draw the mean and the range of the distances of the starts of each density."""
+    """Draw how near the best agent gets to its target, against the density of the start.
+
+    Parameters
+    ----------
+    densities : array_like, shape (starts,)
+        Each start's share of live cells.
+    distances : array_like, shape (starts,)
+        The least distance from each. Those of one density are drawn as their mean and range.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.least_distances([0, 0.5, 0.5, 1], [0, 0.1, 0.3, 0.4], ax)
+    """
     densities, distances, ax = np.asarray(densities), np.asarray(distances), axes_or_new(ax)
     levels = np.unique(densities)
     groups = [distances[densities == level] for level in levels]

@@ -24,7 +24,28 @@ def domain_colours(domains: int) -> Floats:
 
 
 def filtered(labels: ArrayLike, names: Sequence[str], ax: Axes | None = None) -> Axes:
-    """Draw a history downward: label i in a pale colour named `names[i]`, and -1 as dark wall."""
+    """Draw a ring's history downward, with its regular regions pale and the walls between dark.
+
+    Parameters
+    ----------
+    labels : array_like of int, shape (T, cells)
+        The number of each cell's *domain*, or regular region, or -1 in a wall.
+    names : sequence of str
+        A name for each domain, for the legend.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.filtered([[0, -1, 1, 1], [0, 0, -1, 1]], ["zeros", "ones"], ax)
+    """
     labels = np.asarray(labels)
     walls = as_cells(labels < 0, "diagram", ("times", "cells"))
     ax = space_time(np.arange(len(walls)), walls, ax)

@@ -21,10 +21,33 @@ def reach(
     intervals: ArrayLike | None = None,
     limits: ArrayLike | None = None,
 ) -> Axes:
-    """Draw a column of (n, strategies) densities for each of n crews, between their extremes.
+    """Draw the densities that strategies hold, in a column for each number of agents.
 
-    The columns are evenly spaced, from the fewest agents to the most. The (n, 2, 2) `intervals`
-    of the lowest and the highest are bars, and the (n, 2) `limits` of every mean are dotted.
+    Parameters
+    ----------
+    agents : array_like of int, shape (n,)
+        The numbers of agents. Their columns are evenly spaced, from the fewest to the most.
+    densities : array_like, shape (n, strategies)
+        The share of live cells that each strategy held.
+    lowest, highest : array_like, shape (n,)
+        The extreme means, which are joined by lines.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+    intervals : array_like, shape (n, 2, 2), optional
+        The intervals of the lowest and of the highest, which are drawn as bars.
+    limits : array_like, shape (n, 2), optional
+        The bounds on every mean, which are dotted.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.reach([1, 5], [[0.1, 0.2], [0.1, 0.4]], [0.1, 0.1], [0.2, 0.4], ax)
     """
     agents, densities, lowest, highest = map(np.asarray, (agents, densities, lowest, highest))
     shapes = (agents.shape, densities.shape[:-1], lowest.shape, highest.shape)

@@ -22,7 +22,32 @@ def accuracy(
     labels: Sequence[str] | None = None,
     baseline: float | None = None,
 ) -> Axes:
-    """Draw each rule's share of rings solved, in its interval. Each is of shape (rules, points)."""
+    """Draw the share of rings that each rule solves, against the density of the start.
+
+    Parameters
+    ----------
+    densities : array_like, shape (points,)
+        The shares of live cells at which the rules were tested.
+    values, low, high : array_like, shape (points,) or (rules, points)
+        The share solved, and the ends of its interval.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+    labels : sequence of str, optional
+        A name for each rule, for a legend.
+    baseline : float, optional
+        The score of the best constant answer, which is drawn as a level line.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.accuracy([0.4, 0.5], [0.9, 0.6], [0.85, 0.5], [0.95, 0.7], ax)
+    """
     densities = np.asarray(densities)
     values, low, high = np.atleast_2d(values, low, high)
     if not values.shape == low.shape == high.shape == (len(values), *densities.shape):
@@ -56,9 +81,29 @@ def fitness(
     score: float | None = None,
     baseline: float | None = None,
 ) -> Axes:
-    """Draw the best fitness, of shape (runs, generations): every run, and their median.
+    """Draw the best fitness in each generation of a search: every run, and their median.
 
-    Training rings may be easy, so level lines mark the `score` and `baseline` on hard ones.
+    Parameters
+    ----------
+    history : array_like, shape (generations,) or (runs, generations)
+        The best fitness on the training rings.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+    score : float, optional
+        The best rule's score on test rings, which may be harder. It is drawn as a level line.
+    baseline : float, optional
+        The same for the best constant answer.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.fitness([[0.5, 0.7, 0.9], [0.5, 0.6, 0.8]], ax, baseline=0.5)
     """
     history = np.atleast_2d(history)
     if history.ndim != 2:

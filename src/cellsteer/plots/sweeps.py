@@ -23,9 +23,31 @@ _LETTERS_ACROSS = 60  # Past these, the labels under an axis slant.
 def sweep(
     summary: pd.DataFrame, varied: Sequence[str], result: str, ax: Axes | None = None
 ) -> Axes:
-    """Draw the last three columns (mean, low, high) against the first of `varied`.
+    """Draw the summary of a sweep: a mean in its interval, against a parameter.
 
-    Each combination of the other parameters is a curve.
+    Parameters
+    ----------
+    summary : pandas.DataFrame
+        As from `Sweep.summary`: the varied parameters, and last the mean, low and high.
+    varied : sequence of str
+        The parameters' names. The first goes across, and each combination of the rest is a curve.
+    result : str
+        The name of what was averaged, for the label.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> summary = pd.DataFrame({"agents": [1, 2], "mean": [3, 5], "low": [2, 4], "high": [4, 6]})
+    >>> ax = plots.sweep(summary, ["agents"], "population", ax)
     """
     ax = axes_or_new(ax)
     across, *others = varied or [""]

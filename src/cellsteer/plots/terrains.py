@@ -37,7 +37,28 @@ _TURNS = np.array([np.linalg.matrix_power([[0, 1], [-1, 0]], way) for way in ran
 
 
 def terrain(kinds: ArrayLike, starts: ArrayLike = (), ax: Axes | None = None) -> Axes:
-    """Draw a map of 0 (ground), 1 (walls), 2 (rocks) and 3 (pits), with a ring on each start."""
+    """Draw a map, with a ring on each start.
+
+    Parameters
+    ----------
+    kinds : array_like of int, shape (height, width)
+        The map, as in `Terrain.kinds`: 0 for ground, 1 for a wall, 2 for a rock and 3 for a pit.
+    starts : array_like, shape (n, 2), default ()
+        The row and column of each start.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.terrain([[0, 0, 2], [0, 1, 3]], [(1, 0)], ax)
+    """
     kinds = as_kinds(kinds)
     ax = _draw_map(kinds, ax)
     _mark_starts(ax, np.reshape(starts, (-1, 2)), INK, marker_side(kinds))
@@ -52,10 +73,33 @@ def value_map(
     *,
     limits: tuple[float, float] | None = None,
 ) -> Axes:
-    """Shade the ground by value, and draw an arrowhead for each move of a (H, W, 4) policy.
+    """Shade the ground of a map by its value, with an arrowhead for each best move.
 
-    Small maps also show the numbers, and large ones no arrows. Ground worth -inf is grey.
-    `limits` fix the scale, for maps that share one, and leave its colour bar to the caller.
+    Small maps also show the numbers, and large ones no arrows.
+
+    Parameters
+    ----------
+    kinds : array_like of int, shape (height, width)
+        The map, as in `Terrain.kinds`: 0 for ground, 1 for a wall, 2 for a rock and 3 for a pit.
+    values : array_like, shape (height, width)
+        What each patch is worth. Ground worth -inf is grey.
+    policy : array_like of bool, shape (height, width, 4), optional
+        The moves to mark, as north, east, south and west.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+    limits : (float, float), optional
+        The ends of the scale, for maps that share one. Its colour bar is then left to the caller.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.value_map([[0, 0, 2]], [[0.5, 0.75, 1]], ax=ax)
     """
     kinds, values = as_kinds(kinds), np.asarray(values, float)
     _require_shape("values", values, kinds.shape)
@@ -94,7 +138,30 @@ def value_scale(limits: tuple[float, float] | None) -> ScalarMappable:
 def paths(
     kinds: ArrayLike, paths: Sequence[ArrayLike], ax: Axes | None = None, names: Sequence[str] = ()
 ) -> Axes:
-    """Draw each rover's (n, 2) positions on the map, from a ring at its start to a dot."""
+    """Draw each rover's path on a map, from a ring at its start to a dot at its end.
+
+    Parameters
+    ----------
+    kinds : array_like of int, shape (height, width)
+        The map, as in `Terrain.kinds`: 0 for ground, 1 for a wall, 2 for a rock and 3 for a pit.
+    paths : sequence of array_like, each of shape (ticks, 2)
+        Each rover's row and column at each tick.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+    names : sequence of str, default ()
+        The rovers' names, for a legend.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.paths([[0, 0, 2], [0, 1, 3]], [[(1, 0), (0, 0), (0, 1)]], ax)
+    """
     kinds = as_kinds(kinds)
     ax = _draw_map(kinds, ax)
     draw_trails(ax, kinds, paths, names)

@@ -31,41 +31,115 @@ _MAIN_RESULTS = ("held", "value", "moves", "final_density")
 
 @dataclass(frozen=True)
 class Sweep(Displayed):
-    """A folder of runs. Its table is read only when it is asked for."""
+    """A folder of runs. `sweep` returns one. Its table is read only when it is asked for.
+
+    Attributes
+    ----------
+    folder : pathlib.Path
+        Where the runs are stored.
+    experiment : str
+        The experiment's name.
+    varied : tuple of str
+        The names of the parameters that vary.
+    seed : int
+        The seed from which each run's own is derived.
+    rows : int
+        The runs in the folder.
+    computed : int
+        The runs that this call made.
+    failed : int
+        The runs in the folder that raised an exception.
+    revised : int
+        The runs made again, because this release gives them other results than the stored ones.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> def square(side):
+    ...     return {"area": side**2}
+    >>> swept = cs.sweep(square, {"side": [2, 3]}, repetitions=2, out="squares")
+    >>> swept.summary("area")
+       side  runs  mean  low  high
+    0     2     2   4.0  4.0   4.0
+    1     3     2   9.0  9.0   9.0
+    """
 
     folder: Path
     experiment: str
     varied: tuple[str, ...]
     seed: int
     rows: int
-    """The runs in the folder, of which this call `computed` some, and some have `failed`."""
     computed: int
     failed: int
     revised: int = 0
-    """Those computed again, because this release gives them other results than the stored ones."""
 
     def to_frame(self) -> DataFrame:
+        """Return a row for each run, as `load_sweep` does."""
         return load_sweep(self.folder)
 
     def to_csv(self, path: PathLike) -> None:
-        """Write the table. Text that a spreadsheet would take for a formula gets an apostrophe."""
+        """Write the table. Text that a spreadsheet would take for a formula gets an apostrophe.
+
+        Parameters
+        ----------
+        path : str or os.PathLike
+            The file to write.
+        """
         from cellsteer.sweeps.spreadsheets import write_csv
 
         write_csv(self.to_frame(), path)
 
     def summary(self, result: str | None = None) -> DataFrame:
-        """Return a row for each point: its runs, and a result's mean with its 95% interval."""
+        """Average a result over the runs at each point, or combination of varied values.
+
+        Parameters
+        ----------
+        result : str, optional
+            A numeric column of results. By default, the experiment's main one.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each point: its values, `runs`, `mean`, and the `low` and `high` ends of
+            Student's 95% interval.
+        """
         return self.summarise(result)[1]
 
     def plot(self, ax: Axes | None = None, result: str | None = None) -> Axes:
-        """Draw a result against the first varied parameter, with a curve for each of the rest."""
+        """Draw a result against the first varied parameter, with a curve for each of the rest.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+        result : str, optional
+            A numeric column of results. By default, the experiment's main one.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from cellsteer import plots
 
         result, summary = self.summarise(result)
         return plots.sweep(summary, self.varied, result, ax)
 
     def summarise(self, result: str | None) -> tuple[str, DataFrame]:
-        """Return the name of the result, which by default is the main one, and its summary."""
+        """Do as `summary` does, and also say which result was averaged.
+
+        Parameters
+        ----------
+        result : str or None
+            A numeric column of results, or None for the experiment's main one.
+
+        Returns
+        -------
+        name : str
+            The result's name.
+        summary : pandas.DataFrame
+            What `summary` returns.
+        """
         from cellsteer.sweeps.tables import result_names
 
         table = self.to_frame()
@@ -95,7 +169,28 @@ def _is_numeric(column: Series[Any]) -> bool:
 
 
 def load_sweep(folder: PathLike) -> DataFrame:
-    """Return a row for each run in a sweep's folder, finished or not, sorted by its parameters."""
+    """Read the table of a sweep, finished or not.
+
+    Parameters
+    ----------
+    folder : str or os.PathLike
+        What was given to `sweep` as `out`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each run, sorted by its parameters: those parameters, `repetition`, `seed`, the
+        results, `error` and `version`.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> def square(side):
+    ...     return {"area": side**2}
+    >>> swept = cs.sweep(square, {"side": [2, 3]}, out="squares")
+    >>> cs.load_sweep("squares").area.tolist()
+    [4, 9]
+    """
     from cellsteer.sweeps.folders import Folder
     from cellsteer.sweeps.frames import as_frame
 
@@ -108,10 +203,30 @@ def replay(
     row: int | Series[Any] | Mapping[str, Any],
     function: Callable[..., Any] | None = None,
 ) -> Any:
-    """Make one run again, alone, and return its whole result, such as an `Outcome`.
+    """Make one run of a sweep again, alone. A run that failed raises its exception.
 
-    `row` is a row of the folder's table, or its number. A sweep of your own function needs that
-    `function`. A run that failed raises its exception.
+    Parameters
+    ----------
+    folder : str or os.PathLike
+        What was given to `sweep` as `out`.
+    row : int, pandas.Series or dict
+        A row of the folder's table, or its number.
+    function : callable, optional
+        The experiment, if it was a function of your own.
+
+    Returns
+    -------
+    object
+        The run's whole result, such as an `Outcome`, of which the table keeps only some numbers.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> def square(side):
+    ...     return {"area": side**2}
+    >>> swept = cs.sweep(square, {"side": [2, 3]}, out="squares")
+    >>> cs.replay("squares", 1, square)
+    {'area': 9}
     """
     manifest = _manifest(folder)
     if function is None and not manifest.experiment.isidentifier():

@@ -20,7 +20,28 @@ _LONGEST_QUOTE = 80
 
 
 def read_experiment(path: PathLike) -> dict[str, Any]:
-    """Return the arguments of `sweep` that a file gives. Files that it names are read now."""
+    r"""Read an experiment file, which holds the arguments of `sweep` as TOML.
+
+    Parameters
+    ----------
+    path : str or os.PathLike
+        A file with `experiment`, and optionally `repetitions`, `seed` and the tables `[fixed]`
+        and `[vary]`. Files that it names are read now.
+
+    Returns
+    -------
+    dict
+        The keywords of `sweep`, all but `out`.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> from pathlib import Path
+    >>> text = 'experiment = "run"\n[vary]\nsteps = { from = 1, to = 3 }'
+    >>> _ = Path("experiment.toml").write_text(text)
+    >>> cs.read_experiment("experiment.toml")["vary"]
+    {'steps': [1, 2, 3]}
+    """
     content = read_bytes(path)
     try:
         document = tomllib.loads(content.decode("utf-8-sig"))

@@ -47,16 +47,51 @@ def sweep(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Sweep:
-    """Run `experiment` at every combination of the values in `vary`, `repetitions` times each.
+    """Run an experiment at every combination of some values, and store a row for each run.
 
-    The experiment is "run", "learn", "steer", "score", "evolve", "rover", or a function that takes
-    the parameters by name and returns a number or a dict of them. Each run becomes a row in the
-    folder `out`. Runs that are there already are not repeated, so the same call resumes a sweep,
-    and more values or repetitions extend it. With `retry_failed`, runs that failed are tried again.
-    A folder is refused if the function, or a value that it reaches, has changed. Stored runs that
-    this release would give other results are made again, and keep the old ones in other columns.
+    Runs that are stored already are not repeated, so the same call resumes a sweep, and more
+    values or repetitions extend it. A folder is refused if the function, or a value that it
+    reaches, has changed. Stored runs that this release would give other results are made again,
+    and keep the old ones in other columns.
 
-    Runs share `threads` in this process, or go to the Dask `scheduler`: an address or a `Client`.
+    Parameters
+    ----------
+    experiment : str or callable
+        "run", "learn", "steer", "score", "evolve", "rover", or a function that takes the
+        parameters by name and returns a number or a dict of them. If it has a parameter `rng` or
+        `seed`, that gets each run's seed.
+    vary : dict of str to iterable, optional
+        The values of each parameter that varies. Each combination is a *point*.
+    fixed : dict, optional
+        The value of each parameter that is the same in every run.
+    repetitions : int, default 1
+        The runs at each point, each with a seed of its own.
+    out : str or os.PathLike
+        The folder that holds the runs.
+    retry_failed : bool, default False
+        Whether stored runs that raised an exception are tried again.
+    scheduler : str or distributed.Client, optional
+        A Dask cluster, or its address. By default the runs share this process's threads.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default the folder's, or else a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Sweep
+        The folder, which gives its table, a summary and a plot.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> vary, fixed = {"density": [0.2, 0.4]}, {"rule": "life", "shape": 16, "steps": 10}
+    >>> cs.sweep("run", vary, fixed=fixed, repetitions=3, out="soups", rng=1).rows
+    6
+    >>> cs.sweep("run", vary, fixed=fixed, repetitions=4, out="soups").computed
+    2
     """
     from cellsteer.sweeps.folders import Folder, Manifest
     from cellsteer.sweeps.upgrading import upgrade

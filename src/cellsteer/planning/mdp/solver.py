@@ -20,7 +20,33 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class MdpSolution(Displayed):
-    """What each state is worth, and what to do in it."""
+    """What each state is worth, and what to do in it. `solve_mdp` returns one.
+
+    Attributes
+    ----------
+    method : str
+        As it was given to `solve_mdp`.
+    discount, tolerance : float
+        As they were given to `solve_mdp`.
+    values : numpy.ndarray of float, shape (S,)
+        The expected sum of discounted rewards under the best actions. At discount 1, a state
+        that cannot avoid the risk of paying for ever is worth -inf.
+    policy : numpy.ndarray of int, shape (S,)
+        One best action for each state.
+    error : float
+        No value is further than this from the exact one, rounding apart.
+    sweeps : int
+        The passes made over every action of every state.
+
+    Examples
+    --------
+    One state, whose two actions earn 1 and 3 and lead back to it:
+
+    >>> import cellsteer as cs
+    >>> solution = cs.solve_mdp([[[1], [1]]], [[1, 3]], discount=0.5)
+    >>> solution.values.round(6).tolist(), solution.policy.tolist()
+    ([6.0], [1])
+    """
 
     _shown = ("method", "discount", "sweeps", "converged", "error", "values")
 
@@ -28,17 +54,16 @@ class MdpSolution(Displayed):
     discount: float
     tolerance: float
     values: Floats = field(repr=False)
-    """At discount 1, a state that cannot avoid the risk of paying for ever is worth -inf."""
     policy: NDArray[np.intp] = field(repr=False)
-    """One best action for each state."""
     error: float
-    """No value is further than this from the exact one, rounding apart."""
     sweeps: int
-    """The passes made over every action of every state."""
 
     @property
     def converged(self) -> bool:
-        """False only if `max_sweeps` ran out."""
+        """Whether `error` is within `tolerance`, or within the last digits of the values.
+
+        It is False only if `max_sweeps` ran out.
+        """
         return is_converged(self.error, self.tolerance, self.values)
 
     def to_frame(self) -> DataFrame:
@@ -49,7 +74,18 @@ class MdpSolution(Displayed):
         return pd.DataFrame({"state": states, "value": self.values, "action": self.policy})
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw each state's value, in the colour of its best action."""
+        """Draw each state's value, in the colour of its best action.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from cellsteer import plots
 
         return plots.state_values(self.values, self.policy, ax)
@@ -67,18 +103,55 @@ def solve_mdp(
     max_sweeps: int | None = None,
     progress: Progress | None = None,
 ) -> MdpSolution:
-    """Solve V(s) = max over a of rewards[s, a] + discount * the expected V(s').
+    """Find the value and the best action of every state of a Markov decision process.
 
-    For S states and A actions, `transitions` is an (S, A, S) or (A, S, S) array, an (S * A, S)
-    matrix with row s * A + a for state s and action a, or a list of A matrices of shape (S, S).
-    If A = S, `layout` says which of an array's axes comes first. Sparse matrices stay sparse.
-    `rewards` has shape (S, A) or (S,), or a number for each transition; -inf forbids an action.
-    `terminals`, a list of states or a mask, earn their reward once and end the walk.
-    Gymnasium's table `env.unwrapped.P` may stand for both `transitions` and `rewards`.
+    In each of S states, each of A actions earns a reward and leads to a random next state s'. The
+    values solve V(s) = max over a of rewards[s, a] + discount * the expected V(s').
 
-    Values are found to within `tolerance`, unless `max_sweeps` is given and runs out. Between
-    sweeps the method "policy" evaluates the best policy so far, and "value" does not. Where sweeps
-    are slow, both solve linear systems; but "value" with `max_sweeps` gives the plain iterates.
+    Parameters
+    ----------
+    transitions : array_like, sparse matrix, list of matrices or dict
+        The chance of each next state: an (S, A, S) or (A, S, S) array, an (S * A, S) matrix with
+        row s * A + a for state s and action a, or a list of A matrices of shape (S, S). Sparse
+        matrices stay sparse. A Gymnasium environment, or its table `env.unwrapped.P`, stands for
+        the rewards too.
+    rewards : array_like or sparse matrix, optional
+        Of shape (S, A) in either layout; (S,) if the action makes no difference; or a reward for
+        each transition, in any form that `transitions` may take. -inf forbids an action.
+    discount : float
+        From 0 to 1: the factor by which each step's delay shrinks a reward.
+    terminals : array_like, default ()
+        A list of states, or S Booleans. A terminal earns its reward once and ends the walk.
+    layout : {"state_first", "action_first"}, optional
+        Which axis of an array comes first. It is needed only if A = S.
+    method : {"policy", "value"}, default "policy"
+        Modified policy iteration, which evaluates the best policy so far between sweeps, or
+        value iteration, which does not. Where sweeps are slow, both solve linear systems; but
+        "value" with `max_sweeps` gives the plain iterates.
+    tolerance : float, default 1e-8
+        How far a value may be from the exact one.
+    max_sweeps : int, optional
+        Stop after this many sweeps, or passes over all states, converged or not. By default
+        there is no limit.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    MdpSolution
+        The values, and one best action for each state.
+
+    Examples
+    --------
+    A machine is new, worn or broken. Each day you run it (0) or replace it (1).
+
+    >>> import cellsteer as cs
+    >>> import numpy as np
+    >>> run = np.array([[0.8, 0.2, 0], [0, 0.6, 0.4], [0, 0, 1]])
+    >>> replace = np.array([[1, 0, 0]] * 3)
+    >>> rewards = [[10, -15], [6, -15], [0, -15]]
+    >>> cs.solve_mdp([run, replace], rewards, discount=0.95).policy.tolist()
+    [0, 0, 1]
     """
     from cellsteer.planning.mdp import arrays, iteration, tables, undiscounted
 

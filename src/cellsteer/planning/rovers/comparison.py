@@ -30,15 +30,40 @@ _MAP_OPTIONS = ("shape", "rocks", "clusters", "walls", "maze", "pits", "starts")
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Displayed):
-    """What each rover gathered on each map. Intervals are Student's, at 95%, over the maps."""
+    """What each rover gathered on each map. `compare_rovers` returns one.
+
+    Intervals are Student's, at 95%, over the maps. They are cut off at what is possible: from 0 to
+    `max_rocks` or `max_moves`.
+
+    Attributes
+    ----------
+    names : tuple of str
+        The rovers' names.
+    rocks : numpy.ndarray of int, shape (rovers, maps, ticks)
+        The rocks taken by each tick, from tick 0 to the longest mission's end.
+    moves : numpy.ndarray of int, shape (rovers, maps)
+        The ticks that each mission took.
+    endings : numpy.ndarray of str, shape (rovers, maps)
+        Why each mission ended, as in `MissionLog`.
+    seed : int
+        As `rng`, it repeats the comparison.
+    max_moves : int
+        The most ticks that a mission was allowed.
+    max_rocks : int
+        The most rocks that any map held.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> comparison = cs.compare_rovers({"planner": cs.Planner}, maps=3, rocks=4, rng=1)
+    >>> comparison.rocks[..., -1].tolist()
+    [[4, 4, 4]]
+    """
 
     names: tuple[str, ...]
     rocks: Integers = field(repr=False)
-    """(rovers, maps, ticks): the rocks taken by each tick, from 0 to the longest mission's end."""
     moves: Integers = field(repr=False)
-    """(rovers, maps)"""
     endings: NDArray[np.str_] = field(repr=False)
-    """(rovers, maps)"""
     seed: int
     max_moves: int
 
@@ -70,7 +95,18 @@ class Comparison(Displayed):
         return pd.DataFrame({name: a.ravel() for name, a in results.items()}, index).reset_index()
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw rocks against moves, with intervals."""
+        """Draw rocks against moves, with intervals.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from cellsteer import plots
 
         return plots.harvest(self.names, *self.harvest(), ax)
@@ -102,10 +138,41 @@ def compare_rovers(
     progress: Progress | None = None,
     **options: Any,
 ) -> Comparison:
-    """Run a mission for each rover on each map.
+    """Send several kinds of rover over the same maps, with a mission for each on each.
 
-    `rovers` gives each name a function, such as a class, that makes a rover or a team for one
-    mission. The maps are `terrains`, or else `maps` (100) from `Terrain.random(**options)`.
+    Parameters
+    ----------
+    rovers : dict of str to callable
+        For each name a function, such as a class, that makes a rover or a list of them for one
+        mission.
+    terrains : iterable of Terrain, optional
+        The maps. By default they are random.
+    maps : int, default 100
+        The number of random maps.
+    slip : float, default 0
+        The chance that a move goes to one side instead, left or right alike.
+    max_moves : int, default 10000
+        The most ticks that a mission may take.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    progress : callable, optional
+        Called now and then with the fraction done.
+    **options : dict
+        For the random maps: `shape`, `rocks`, `clusters`, `walls`, `maze`, `pits` and `starts`,
+        as in `Terrain.random`.
+
+    Returns
+    -------
+    Comparison
+        The rocks and moves of every mission.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> rovers = {"planner": cs.Planner, "random": cs.RandomRover}
+    >>> summary = cs.compare_rovers(rovers, maps=5, shape=9, rocks=3, rng=1).summary()
+    >>> summary.sort_values("moves").rover.tolist()
+    ['planner', 'random']
     """
     if not (isinstance(rovers, Mapping) and rovers and all(map(callable, rovers.values()))):
         raise InputError(

@@ -20,20 +20,39 @@ Ending: TypeAlias = Literal["collected", "unreachable", "fallen", "max_moves"]
 
 @dataclass(frozen=True, eq=False)
 class MissionLog(Displayed):
-    """Where each rover went and what it took. Tick 0 is the start."""
+    """Where each rover went and what it took. `Mission.run` returns one. Tick 0 is the start.
+
+    Attributes
+    ----------
+    terrain : Terrain
+        The map as it was at the start.
+    paths : tuple of numpy.ndarray of int, each of shape (ticks, 2)
+        For each rover, its row and column at each tick until it stopped.
+    grabs : numpy.ndarray of int, shape (rocks, 4)
+        A row for each rock taken: tick, rover, row, column.
+    moves : int
+        The ticks that the mission took.
+    ending : {"collected", "unreachable", "fallen", "max_moves"}
+        In that order: no rock is left, or there was none; those left cannot be reached from any
+        rover's start; every rover that could reach them fell; time ran out.
+    seed : int
+        As `rng`, it repeats the mission.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> log = cs.Mission(cs.Terrain.parse("S..R.R"), cs.Planner(), rng=1).run()
+    >>> log.ending, log.rocks.tolist()
+    ('collected', [0, 0, 1, 1, 2])
+    """
 
     _shown = ("terrain.shape", "ending", "moves", "seed")
 
     terrain: Terrain
-    """As it was at the start."""
     paths: tuple[Integers, ...] = field(repr=False)
-    """For each rover, its (row, column) at each tick until it stopped."""
     grabs: Integers = field(repr=False)
-    """A row for each rock taken: tick, rover, row, column."""
     moves: int
-    """The ticks that the mission took."""
     ending: Ending
-    """No rock is left, none can be reached, those who could reach one fell, or time ran out."""
     seed: int
 
     @property
@@ -54,7 +73,18 @@ class MissionLog(Displayed):
         return pd.concat(frames, ignore_index=True)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the paths on the map."""
+        """Draw the paths on the map.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that were drawn on.
+        """
         from cellsteer import plots
 
         return plots.paths(self.terrain.kinds, self.paths, ax)

@@ -23,11 +23,43 @@ MAX_MOVES = 10_000
 
 
 class Mission:
-    """Rovers on a terrain, from its starts in rotation, until none can reach a rock.
+    """Rovers that gather the rocks of a terrain, until none can reach another.
 
-    In a tick each rover in turn makes one move, blocked or not, and grabs the rocks on its patch
-    and, with its `claw`, on the four next to it. A rover stops when it falls into a pit or has no
-    rock left within its reach. A rover of None is driven from outside, by the actions of `tick`.
+    In a *tick* each rover in turn makes one move, blocked or not, and grabs the rocks at hand. A
+    rover stops when it falls into a pit or has no rock left within its reach.
+
+    Parameters
+    ----------
+    terrain : Terrain
+        The map. Rovers take its starts in rotation, and may share a patch.
+    rovers : Rover, None, or a sequence of them
+        A rover of None is driven from outside, by the actions given to `tick`.
+    slip : float, default 0
+        The chance that a move goes to one side instead, left or right alike.
+    claw : bool, default True
+        Whether a rover grabs the rocks on the four patches next to it, as well as on its own.
+    max_moves : int, default 10000
+        The most ticks that the mission may take.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+
+    Attributes
+    ----------
+    terrain : Terrain
+        The map as it is now, without the rocks that have been taken.
+    moves : int
+        The ticks gone by.
+    seed : int
+        As `rng`, it repeats the mission.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> mission = cs.Mission(cs.Terrain.parse("S...R"), cs.Planner(), rng=1)
+    >>> mission.tick(), mission.positions
+    (0, ((0, 1),))
+    >>> mission.run().moves
+    3
     """
 
     def __init__(
@@ -64,15 +96,17 @@ class Mission:
 
     @property
     def done(self) -> bool:
+        """Whether every rover has stopped."""
         return not self._working
 
     @property
     def positions(self) -> tuple[Position, ...]:
+        """Each rover's row and column."""
         return tuple(state.path[-1] for state in self._states)
 
     @property
     def ending(self) -> Ending | None:
-        """Why the mission is over, or None while it goes on."""
+        """Why the mission is over, as in `MissionLog`, or None while it goes on."""
         if not self.done:
             return None
         if not self.terrain.rocks.any():
@@ -82,13 +116,32 @@ class Mission:
         return "fallen" if any(self._reaches) else "unreachable"
 
     def percept(self, rover: int = 0) -> Percept:
-        """Return what the rover with this number perceives now."""
+        """Return what a rover perceives now.
+
+        Parameters
+        ----------
+        rover : int, default 0
+            The rover's number, from 0.
+
+        Returns
+        -------
+        Percept
+        """
         return self._percept(self._states[whole_number("rover", rover, 0, len(self._states) - 1)])
 
     def tick(self, *actions: int | None) -> int:
-        """Move every working rover once, and return the number of rocks taken.
+        """Move every rover that has not stopped, once.
 
-        `actions`, one for each rover, overrule the rovers' own; None leaves a rover to choose.
+        Parameters
+        ----------
+        *actions : int or None
+            If given, one for each rover: 0, 1, 2 or 3 sends it north, east, south or west, and
+            None leaves it to choose.
+
+        Returns
+        -------
+        int
+            The number of rocks taken in this tick.
         """
         if not self._working:
             raise InputError(f"the mission is over ({self.ending}); start a new one")

@@ -14,31 +14,72 @@ _KIND_NAMES = ("ground", "wall", "rock", "pit")
 
 
 class Rover(Protocol):
-    """Anything with an `act` method.
+    """Anything with an `act` method, which chooses each move in a `Mission`.
 
     Two more members are optional. `camera` is how many patches the rover sees each way; without
     one it sees the whole map. `finish(percept)` is called once, when its part in a mission is over.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> class Eastward:
+    ...     def act(self, percept):
+    ...         return 1
+    >>> cs.Mission(cs.Terrain.parse("S...R"), Eastward()).run().ending
+    'collected'
     """
 
     def act(self, percept: Percept) -> int:
-        """Return 0, 1, 2 or 3, to move north, east, south or west."""
+        """Choose the next move.
+
+        Parameters
+        ----------
+        percept : Percept
+            What the rover knows now.
+
+        Returns
+        -------
+        int
+            0, 1, 2 or 3, to move north, east, south or west.
+        """
 
 
 @dataclass(slots=True, eq=False)
 class Percept:
-    """What one rover knows before a move. What it sees does not change as the mission goes on."""
+    """What one rover knows before a move. What it sees does not change as the mission goes on.
+
+    Attributes
+    ----------
+    tick : int
+        The ticks gone by. In a tick, each rover makes one move.
+    position : (int, int)
+        The rover's row and column.
+    grabbed : int
+        The rocks that this rover has taken so far.
+    slip : float
+        The chance that a move goes to one side instead.
+    camera : int or None
+        How many patches the rover sees each way, or None if it sees the whole map.
+    rng : random.Random
+        This rover's own generator, seeded by the mission.
+    memory : dict
+        This rover's own notes, empty at the start of each mission.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> percept = cs.Mission(cs.Terrain.parse("XS..R"), None).percept()
+    >>> percept.position, [percept.look(way) for way in range(4)]
+    ((0, 1), ['wall', 'ground', 'wall', 'pit'])
+    """
 
     tick: int
-    """The ticks gone by."""
     position: Position
     grabbed: int
-    """The rocks that this rover has taken so far."""
     slip: float
     camera: int | None
     rng: Random = field(repr=False)
-    """This rover's own generator, seeded by the mission."""
     memory: dict[str, Any] = field(repr=False)
-    """This rover's own notes, empty at the start of each mission."""
     _terrain: Terrain = field(repr=False)
 
     @property
@@ -61,7 +102,18 @@ class Percept:
         return replace(self._terrain, kinds=self._terrain.kinds[self.window].copy(), starts=())
 
     def look(self, way: int) -> str:
-        """Name the next patch that way: "ground", "wall", "rock" or "pit". The edge is a wall."""
+        """Name the patch next to the rover.
+
+        Parameters
+        ----------
+        way : int
+            0, 1, 2 or 3, to look north, east, south or west.
+
+        Returns
+        -------
+        str
+            "ground", "wall", "rock" or "pit". The edge of the map is a wall.
+        """
         down, across = WAYS[whole_number("way", way, 0, 3)]
         row, column = self.position[0] + down, self.position[1] + across
         height, width = self.shape
