@@ -115,6 +115,12 @@ def test_a_comparisons_summary_agrees_with_its_missions(cellsteer):
     assert f"{rovers[1]['moves_low']:.1f} to {rovers[1]['moves_high']:.1f}" in cellsteer.text(line)
 
 
+def test_a_comparisons_intervals_hold_only_what_is_possible(cellsteer):
+    (row,) = cellsteer.json("rover --maps 3 --rover random --max-moves 900 --seed 1")["rovers"]
+    assert row["rocks"] < row["rocks_high"] == 10
+    assert 0 <= row["moves_low"] <= row["moves_high"] <= 900
+
+
 def test_a_comparison_on_a_file_repeats_its_map(cellsteer):
     write(CORRIDOR)
     result = cellsteer.json("rover map.txt --maps 20 --rover planner --rover random --seed 1")

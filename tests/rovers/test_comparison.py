@@ -16,10 +16,21 @@ def test_figures_on_corridors_are_the_obvious_ones():
     assert found.rocks[0].tolist() == [[0, 1, 1, 1, 1, 1], [0, 0, 1, 1, 2, 2], [0] * 6]
     assert found.to_frame().ending.tolist() == ["collected", "collected", "max_moves"]
     row = found.summary().iloc[0]
-    interval = stats.ttest_1samp([1, 4, 5], 0).confidence_interval()
-    assert (row.moves_low, row.moves_high) == pytest.approx(interval)
     assert (row.rocks, row.finished) == pytest.approx((1, 2 / 3))
     assert shares == [1 / 3, 2 / 3, 1]
+
+
+def test_intervals_are_students():
+    row = cs.compare_rovers(PLANNER, CORRIDORS * 3).summary().iloc[0]
+    interval = stats.ttest_1samp([1, 4, 7] * 3, 0).confidence_interval()
+    assert (row.moves_low, row.moves_high) == pytest.approx(interval)
+
+
+def test_intervals_over_few_maps_hold_only_what_is_possible():
+    found = cs.compare_rovers(PLANNER, CORRIDORS, max_moves=5)
+    row, (_, low, high) = found.summary().iloc[0], found.harvest()
+    assert (row.moves_low, row.moves_high, row.rocks_low, row.rocks_high) == (0, 5, 0, 2)
+    assert (low.min(), high.max()) == (0, 2)
 
 
 def test_a_result_depends_on_neither_other_rovers_nor_later_maps():

@@ -66,10 +66,11 @@ class Comparison(Displayed):
     endings: NDArray[np.str_] = field(repr=False)
     seed: int
     max_moves: int
+    max_rocks: int
 
     def harvest(self) -> tuple[Floats, Floats, Floats]:
         """Return the mean rocks by each tick and the ends of its interval, each (rovers, ticks)."""
-        return student(self.rocks, axis=1)
+        return _estimate(self.rocks, self.max_rocks)
 
     def summary(self) -> DataFrame:
         """Return a row for each rover: mean moves and rocks, each with `_low` and `_high`.
@@ -80,9 +81,8 @@ class Comparison(Displayed):
         import pandas as pd
 
         columns: dict[str, Any] = {"rover": self.names}
-        for name, values in ("moves", self._charged_moves), ("rocks", self.rocks[..., -1]):
-            labels = name, f"{name}_low", f"{name}_high"
-            columns.update(zip(labels, student(values, axis=1), strict=True))
+        for name, estimate in self._estimates().items():
+            columns.update(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
         return pd.DataFrame({**columns, "finished": self._finished.mean(axis=1)})
 
     def to_frame(self) -> DataFrame:
@@ -115,16 +115,19 @@ class Comparison(Displayed):
     def _finished(self) -> Mask:
         return np.isin(self.endings, ("collected", "unreachable"))
 
-    @property
-    def _charged_moves(self) -> Integers:
-        return np.where(self._finished, self.moves, self.max_moves)
+    def _estimates(self) -> dict[str, tuple[Floats, Floats, Floats]]:
+        moves = _estimate(np.where(self._finished, self.moves, self.max_moves), self.max_moves)
+        return {"moves": moves, "rocks": _estimate(self.rocks[..., -1], self.max_rocks)}
 
     def _facts(self) -> dict[str, Any]:
-        means = {
-            "mean moves": self._charged_moves.mean(axis=1),
-            "mean rocks": self.rocks[..., -1].mean(1),
-        }
+        means = {f"mean {name}": mean for name, (mean, _, _) in self._estimates().items()}
         return super()._facts() | means
+
+
+def _estimate(counts: Integers, most: int) -> tuple[Floats, Floats, Floats]:
+    """Average over the maps. The true mean is from 0 to `most`, so clipping loses no coverage."""
+    mean, low, high = student(counts, axis=1)
+    return mean, low.clip(min=0), high.clip(max=most)
 
 
 def compare_rovers(
@@ -184,13 +187,14 @@ def compare_rovers(
     size = 24 * len(rovers) * count * (max_moves + 32)  # With the copies that statistics make.
     require_memory(size, "the comparison", "use fewer maps or a lower max_moves")
 
-    curves, endings = [], []
+    curves, endings, max_rocks = [], [], 0
     for index, key in enumerate(replica_keys(seed, count).tolist()):
         terrain = given[index] if given else Terrain.random(**options, rng=key)
         for make in rovers.values():
             log = Mission(terrain, make(), slip=slip, max_moves=max_moves, rng=key).run()
             curves.append(log.rocks)
             endings.append(log.ending)
+        max_rocks = max(max_rocks, int(terrain.rocks.sum()))
         if progress:
             progress((index + 1) / count)
 
@@ -205,6 +209,7 @@ def compare_rovers(
         np.reshape(endings, (count, -1)).T,
         seed,
         max_moves,
+        max_rocks,
     )
 
 
