@@ -11,8 +11,8 @@ from cellsteer.plots.lattices import lattice, space_time
 from cellsteer.plots.missions import harvest, save_mission
 from cellsteer.plots.optima import least_distances
 from cellsteer.plots.particles import filtered
-from cellsteer.plots.reach import reach
 from cellsteer.plots.scores import accuracy, fitness
+from cellsteer.plots.strategies import reach
 from cellsteer.plots.sweeps import sweep
 from cellsteer.plots.terrains import paths, terrain, value_map
 

@@ -1,12 +1,15 @@
 """Draw series over time. Long ones are thinned in a way that keeps every peak."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
 
 from cellsteer.base.checks import Floats
 from cellsteer.base.errors import InputError
-from cellsteer.plots.figures import INK, PALETTE, axes_or_new, literal, whole_ticks
+from cellsteer.plots.figures import INK, PALETTE, axes_or_new, legend, literal, whole_ticks
 
 _BUCKETS = 1500  # About one for each column of pixels.
 _LEADER = {"arrowstyle": "-", "linestyle": ":", "lw": 1.3, "relpos": (0, 0.5), "patchA": None}
@@ -54,7 +57,7 @@ def density(
         edges = np.append(times[starts], times[-1])
         ax.fill_between(edges, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
     if label is not None:
-        ax.legend(frameon=False, fontsize=9)
+        legend(ax)
     label_axes(ax, "step", "density")
     return ax
 
@@ -134,6 +137,15 @@ def _thinned(times: NDArray[np.generic], values: Floats) -> tuple[NDArray[np.gen
         kept |= {start + bucket.argmin(), start + bucket.argmax()}
     order = sorted(kept)
     return times[order], values[order]
+
+
+def draw_in_band(
+    ax: Axes, x: ArrayLike, mean: ArrayLike, low: ArrayLike, high: ArrayLike, **style: Any
+) -> Line2D:
+    """Draw a curve over a band of its own colour, from `low` to `high`."""
+    (line,) = ax.plot(x, mean, **style)
+    ax.fill_between(x, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
+    return line
 
 
 def label_axes(ax: Axes, time: str, quantity: str) -> None:

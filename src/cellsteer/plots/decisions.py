@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from cellsteer.plots.curves import label_axes
-from cellsteer.plots.figures import PALETTE, axes_or_new
+from cellsteer.plots.figures import PALETTE, axes_or_new, legend
 
 _CROWD = 2000  # More states than this are drawn as small dots, in an image.
 
@@ -40,7 +40,7 @@ def state_values(values: ArrayLike, policy: ArrayLike, ax: Axes | None = None) -
         states = np.flatnonzero(policy == action)
         ax.plot(states, values[states], "o", ms=size, rasterized=crowded, label=f"action {action}")
     if len(actions) <= len(PALETTE):  # Beyond that the colours repeat.
-        ax.legend(frameon=False, fontsize=9, markerscale=5 / size, loc=(1.01, 0))
+        legend(ax, markerscale=5 / size, loc=(1.01, 0))
     label_axes(ax, "state", "value")
     ax.margins(x=0.02)
     return ax

@@ -1,5 +1,6 @@
 """Make figures in the project's style, and write them to files."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from matplotlib import rc_context
@@ -29,6 +30,7 @@ PALETTE = (
     "#777777",
 )
 _SIZE = (6.4, 4.0)
+_LEGEND_COLUMNS = 4
 _PAD = 0.08  # Inches.
 _DOTS_PER_INCH = 200
 _UNDATED: dict[str, dict[str, None]] = {
@@ -89,6 +91,16 @@ def frame_as_grid(ax: Axes) -> None:
     whole_ticks(ax.yaxis)
     ax.spines[:].set_visible(True)
     ax.grid(False)
+
+
+def legend(ax: Axes, *entries: Any, **options: Any) -> None:
+    """Do as `ax.legend` does, in the project's style."""
+    ax.legend(*entries, frameon=False, fontsize=9, labelcolor=INK, **options)
+
+
+def legend_below(ax: Axes, handles: Sequence[Any], names: Sequence[str], **options: Any) -> None:
+    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": _LEGEND_COLUMNS}
+    legend(ax, handles, [literal(name) for name in names[: len(handles)]], **place, **options)
 
 
 def literal(text: str) -> str:

@@ -1,6 +1,7 @@
 """Draw missions as they go on: the rocks gathered, and a film of the rovers."""
 
 from collections.abc import Iterator, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike
 from cellsteer.base.patches import GROUND, ROCK
 from cellsteer.plots.animation import write_gif
-from cellsteer.plots.curves import label_axes
-from cellsteer.plots.figures import INK, axes_or_new, figure, literal
+from cellsteer.plots.curves import draw_in_band, label_axes
+from cellsteer.plots.figures import INK, axes_or_new, figure, legend, literal
 from cellsteer.plots.terrains import as_kinds, draw_trails, mark_rocks, marker_side, terrain
 
 MAX_MISSION_FRAMES = 150
@@ -62,13 +63,11 @@ def harvest(
     length = mean.shape[1]
     ticks = np.unique(np.geomspace(1, length, _MOST_POINTS).round().astype(int)) - 1
     ax = axes_or_new(ax)
-    lines = ax.plot(ticks, mean[:, ticks].T, linewidth=1.7, marker="o" if length == 1 else "")
-    for index, line in enumerate(lines):
-        line.set_linestyle(_DASHES[index % len(_DASHES)])
-        band = low[index, ticks], high[index, ticks]
-        ax.fill_between(ticks, *band, color=line.get_color(), alpha=0.16, linewidth=0)
-    labels = list(map(literal, names))
-    ax.legend(lines, labels, frameon=False, fontsize=9, loc="best", labelcolor=INK)
+    lines = [
+        draw_in_band(ax, ticks, *rows, lw=1.7, ls=dashes, marker="o" if length == 1 else "")
+        for dashes, *rows in zip(cycle(_DASHES), mean[:, ticks], low[:, ticks], high[:, ticks])
+    ]
+    legend(ax, lines, list(map(literal, names)), loc="best")
     ax.set_ylim(bottom=0)
     ax.locator_params(axis="y", steps=[1, 2, 5, 10])
     if length > _LONGEST_LINEAR:

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from cellsteer.plots.figures import PALETTE, axes_or_new
+from cellsteer.plots.figures import PALETTE, axes_or_new, legend
 
 
 def least_distances(densities: ArrayLike, distances: ArrayLike, ax: Axes | None = None) -> Axes:
@@ -37,5 +37,5 @@ def least_distances(densities: ArrayLike, distances: ArrayLike, ax: Axes | None 
     ax.fill_between(levels, low, high, color=PALETTE[0], alpha=0.15, linewidth=0, label="range")
     ax.plot(levels, mean, color=PALETTE[0], marker="o", markersize=4, label="mean")
     ax.set(xlabel="density of the start", ylabel="least distance from the target")
-    ax.legend(frameon=False)
+    legend(ax)
     return ax

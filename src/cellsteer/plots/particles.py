@@ -9,11 +9,10 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from cellsteer.base.checks import Floats
-from cellsteer.plots.figures import FRAME, INK, PALETTE, literal
+from cellsteer.plots.figures import FRAME, INK, PALETTE, legend_below
 from cellsteer.plots.lattices import as_cells, block_density, block_side, space_time
 
 _TINT = 0.3
-_LEGEND_COLUMNS = 4
 _BELOW_AXIS_LABEL = 3.5  # Lines of text.
 
 
@@ -58,18 +57,6 @@ def filtered(labels: ArrayLike, names: Sequence[str], ax: Axes | None = None) ->
     ]
     ax.images[-1].set_data((np.stack(shares, axis=-1) @ colours).clip(0, 1))
 
-    keys = [
-        Patch(facecolor=tuple(colour), edgecolor=FRAME, label=literal(name))
-        for colour, name in zip(colours[: len(PALETTE) + 1], ["wall", *names], strict=False)
-    ]
-    ax.legend(
-        handles=keys,
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        borderaxespad=_BELOW_AXIS_LABEL,
-        ncols=_LEGEND_COLUMNS,
-        frameon=False,
-        fontsize=9,
-        labelcolor=INK,
-    )
+    keys = [Patch(facecolor=tuple(rgba), edgecolor=FRAME) for rgba in colours[: len(PALETTE) + 1]]
+    legend_below(ax, keys, ["wall", *names], borderaxespad=_BELOW_AXIS_LABEL)
     return ax

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from cellsteer.base.errors import InputError
-from cellsteer.plots.curves import label_axes
-from cellsteer.plots.figures import FRAME, PALETTE, axes_or_new, literal
+from cellsteer.plots.curves import draw_in_band, label_axes
+from cellsteer.plots.figures import FRAME, PALETTE, axes_or_new, legend, literal
 
 _LONGEST_LABEL = 24  # A table in hexadecimal would otherwise squeeze the axes.
 
@@ -60,16 +60,15 @@ def accuracy(
             f"there are {len(labels)} labels; give one for each of {len(values)} rules"
         )
     ax = axes_or_new(ax)
-    lines = ax.plot(densities, values.T, linewidth=1.4, marker="o", markersize=2.5)
-    for line, below, above in zip(lines, low, high, strict=True):
-        ax.fill_between(densities, below, above, color=line.get_color(), alpha=0.15, linewidth=0)
+    curves = zip(values, low, high, strict=True)
+    lines = [draw_in_band(ax, densities, *rows, lw=1.4, marker="o", ms=2.5) for rows in curves]
     names = [literal(_shortened(label)) for label in (() if labels is None else labels)]
     lines = lines[: len(names)]
     if baseline is not None:
         lines.append(ax.axhline(baseline, color=FRAME, linewidth=1, linestyle="--", zorder=1))
         names.append(f"best constant answer,\nover all rings: {baseline:.3f}")
     if names:
-        ax.legend(lines, names, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
+        legend(ax, lines, names, loc="upper left", bbox_to_anchor=(1, 1))
     ax.set(xlabel="density at the start", ylabel="share of rings solved", ylim=(-0.03, 1.03))
     return ax
 
@@ -112,14 +111,8 @@ def fitness(
     key = {}
     if history.size:
         generations = np.arange(1, history.shape[1] + 1)
-        (median,) = ax.plot(
-            generations,
-            np.median(history, axis=0),
-            color=PALETTE[0],
-            linewidth=1.6,
-            marker="o" if len(generations) == 1 else "",
-            zorder=3,
-        )
+        middle, marker = np.median(history, axis=0), "o" if len(generations) == 1 else ""
+        (median,) = ax.plot(generations, middle, color=PALETTE[0], lw=1.6, marker=marker, zorder=3)
         if len(history) > 1:
             faint = max(0.12, len(history) ** -0.4)
             runs = ax.plot(generations, history.T, color=FRAME, linewidth=0.7, alpha=faint)
@@ -131,9 +124,7 @@ def fitness(
             key[f"{name}, on test rings: {level:.3f}"] = line
     if key:
         corner = (1, 0 if baseline is None else 0.06)  # Above a baseline at the foot.
-        ax.legend(
-            key.values(), key, frameon=False, fontsize=9, loc="lower right", bbox_to_anchor=corner
-        )
+        legend(ax, key.values(), key, loc="lower right", bbox_to_anchor=corner)
     label_axes(ax, "generation", "best fitness in training")
     return ax
 

@@ -12,7 +12,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.ticker import MaxNLocator
 
-from cellsteer.plots.figures import PALETTE, axes_or_new, literal
+from cellsteer.plots.curves import draw_in_band
+from cellsteer.plots.figures import PALETTE, axes_or_new, legend, literal
 
 _MOST_CURVES = 200
 _MOST_TICKS = 12
@@ -65,8 +66,7 @@ def sweep(
         mean, low, high = summary.iloc[rows, -3:].to_numpy(float).T
         style = {"color": colours[number], "label": labels[number], "markersize": 4}
         if numeric:
-            ax.plot(places[rows], mean, "o-", linewidth=1.4, **style)
-            ax.fill_between(places[rows], low, high, color=colours[number], alpha=0.15, linewidth=0)
+            draw_in_band(ax, places[rows], mean, low, high, marker="o", linewidth=1.4, **style)
         else:
             dodge = 0.5 * ((number + 0.5) / len(curves) - 0.5)
             ax.errorbar(places[rows] + dodge, mean, [mean - low, high - mean], fmt="o", **style)
@@ -77,7 +77,7 @@ def sweep(
         _colour_scale(ax, colours, labels, key)
     elif others:
         drawn = (ax.lines if numeric else ax.containers)[-len(curves) :]
-        ax.legend(drawn, labels, title=key, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        legend(ax, drawn, labels, title=key, loc="upper left", bbox_to_anchor=(1, 1))
     ax.set(xlabel=literal(across), ylabel=f"{literal(result)} (mean and 95% interval)")
     return ax
 

@@ -15,7 +15,14 @@ from PIL import Image
 from cellsteer.base.checks import Cells, Floats
 from cellsteer.base.errors import InputError
 from cellsteer.base.patches import GROUND, PIT, ROCK, WALL
-from cellsteer.plots.figures import FRAME, INK, PALETTE, axes_or_new, frame_as_grid, literal
+from cellsteer.plots.figures import (
+    FRAME,
+    INK,
+    PALETTE,
+    axes_or_new,
+    frame_as_grid,
+    legend_below,
+)
 from cellsteer.plots.lattices import block_side
 
 KIND_COLOURS = {GROUND: "#f3e9d8", WALL: "#4a5168", ROCK: "#e69f00", PIT: "#882255"}
@@ -29,7 +36,6 @@ _MOST_RULED = 48
 _MOST_SCALED = 36  # Past this, markers stop shrinking with the patches.
 _MOST_MARKERS = 2000  # Past this, the colour of a patch alone shows its kind.
 _MAP_POINTS = 240  # About the longer side of a map on the page.
-_LEGEND_COLUMNS = 4
 _LANE = 0.14  # Patches between the trails of rovers that take the same route.
 _ROAD = 0.5  # The widest that all the lanes together may be.
 _NORTHWARD = np.array([(-0.11, 0), (0, -0.17), (0.11, 0)])
@@ -190,18 +196,7 @@ def draw_trails(
             zorder=4,
         )
     if names:
-        ax.legend(
-            trails[: len(PALETTE)],
-            [literal(name) for name in names[: len(PALETTE)]],
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0),
-            borderaxespad=2,
-            ncols=_LEGEND_COLUMNS,
-            markerscale=0,
-            frameon=False,
-            fontsize=9,
-            labelcolor=INK,
-        )
+        legend_below(ax, trails[: len(PALETTE)], names, borderaxespad=2, markerscale=0)
     return trails
 
 
@@ -211,9 +206,7 @@ def marker_side(kinds: Cells) -> float:
 
 
 def mark_rocks(ax: Axes, places: NDArray[np.intp], side: float) -> PathCollection:
-    rows, columns = places.T
-    style: dict[str, Any] = {"color": KIND_COLOURS[ROCK], "edgecolors": INK, "linewidths": 0.6}
-    return ax.scatter(columns, rows, s=(0.55 * side + 1) ** 2, marker="D", zorder=3, **style)
+    return _mark(ax, places, "D", 0.55 * side + 1, KIND_COLOURS[ROCK], INK)
 
 
 def as_kinds(kinds: ArrayLike) -> Cells:
@@ -271,17 +264,18 @@ def _mark_terminals(ax: Axes, kinds: Cells) -> None:
     if len(rocks) <= _MOST_MARKERS:
         mark_rocks(ax, rocks, side)
     if len(pits) <= _MOST_MARKERS:
-        style: dict[str, Any] = {
-            "color": "white",
-            "edgecolors": KIND_COLOURS[PIT],
-            "linewidths": 0.6,
-        }
-        ax.scatter(pits[:, 1], pits[:, 0], s=(0.6 * side + 2) ** 2, marker="X", zorder=3, **style)
+        _mark(ax, pits, "X", 0.6 * side + 2, "white", KIND_COLOURS[PIT])
 
 
 def _mark_starts(ax: Axes, places: NDArray[Any], colour: str, side: float) -> None:
-    style: dict[str, Any] = {"color": "white", "edgecolors": colour, "linewidths": 1.6}
-    ax.scatter(places[:, 1], places[:, 0], s=(0.45 * side + 2) ** 2, zorder=5, **style)
+    _mark(ax, places, "o", 0.45 * side + 2, "white", colour).set(linewidth=1.6, zorder=5)
+
+
+def _mark(
+    ax: Axes, places: NDArray[Any], marker: str, points: float, face: str, edge: str
+) -> PathCollection:
+    style: dict[str, Any] = {"color": face, "edgecolors": edge, "linewidths": 0.6, "zorder": 3}
+    return ax.scatter(places[:, 1], places[:, 0], s=points**2, marker=marker, **style)
 
 
 def _write_values(ax: Axes, kinds: Cells, values: Floats) -> None:

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from cellsteer.base.errors import InputError
-from cellsteer.plots.figures import PALETTE, axes_or_new
+from cellsteer.plots.figures import PALETTE, axes_or_new, legend
 
 _SPREAD = 0.5  # Of the distance between two columns.
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples scatter evenly, and show no order among strategies.
@@ -82,5 +82,5 @@ def reach(
         ax.hlines(bounds, left, right, color="black", lw=0.8, ls=":", label="no mean beyond")
     ax.set_xticks(columns, [f"{count:,}" for count in agents[order]])
     ax.set(xlabel="agents", ylabel="density held", xlim=(-0.5, len(agents) - 0.5))
-    ax.legend(frameon=False, fontsize=9)
+    legend(ax)
     return ax
