@@ -25,10 +25,8 @@ def generate(
     height, width = (checked_shape(shape) * 2)[:2]
     require_patches((height, width))
     rocks, pits = whole_number("rocks", rocks), whole_number("pits", pits)
-    clusters, starts = (
-        whole_number("clusters", clusters, 0, rocks),
-        whole_number("starts", starts, 1),
-    )
+    clusters = whole_number("clusters", clusters, 0, rocks)
+    starts = whole_number("starts", starts, 1)
     walls, generator = real_number("walls", walls, 0, 1), np.random.default_rng(resolve_seed(rng))
     if flag("maze", maze) and walls:
         raise InputError("a maze makes its own walls; leave out walls= or maze=")
@@ -41,7 +39,7 @@ def generate(
             f"{rocks} rocks, {pits} pits and {starts} starts do not fit on {len(free)} open "
             "patches; use fewer, fewer walls, or a larger shape"
         )
-    middle = _squared_distances(free, np.array([height // 2, width // 2])).argmin()
+    middle = ((free - (height // 2, width // 2)) ** 2).sum(axis=1).argmin()
     first, free = free[middle], np.delete(free, middle, axis=0)
     chosen = (
         _gathered(free, rocks, clusters, generator)
@@ -80,8 +78,3 @@ def _maze(height: int, width: int, generator: np.random.Generator) -> Cells:
     near, far = minimum_spanning_tree(doors).nonzero()
     kinds.flat[(near + far) // 2] = GROUND
     return kinds
-
-
-def _squared_distances(patches: NDArray[np.intp], point: NDArray[np.intp]) -> NDArray[np.intp]:
-    squares: NDArray[np.intp] = ((patches - point) ** 2).sum(axis=1)
-    return squares

@@ -58,15 +58,7 @@ class Plan(Displayed):
     [False, True, False, False]
     """
 
-    _shown = (
-        "terrain.shape",
-        "reward",
-        "discount",
-        "slip",
-        "sweeps",
-        "converged",
-        "error",
-    )
+    _shown = ("terrain.shape", "reward", "discount", "slip", "sweeps", "converged", "error")
 
     terrain: Terrain
     reward: float

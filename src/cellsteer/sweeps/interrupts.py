@@ -16,17 +16,17 @@ def deferring_interrupts() -> Iterator[Callable[[], None]]:
         return
     pending: list[FrameType | None] = []
 
-    def heed() -> None:
+    def check() -> None:
         if pending:
             usual(signal.SIGINT, pending.pop())
 
     def note(_: int, frame: FrameType | None) -> None:
-        heed()
+        check()
         pending.append(frame)
 
     signal.signal(signal.SIGINT, note)
     try:
-        yield heed
+        yield check
     finally:
         signal.signal(signal.SIGINT, usual)
-    heed()
+    check()

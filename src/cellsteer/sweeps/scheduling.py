@@ -59,7 +59,7 @@ class Schedule:
         queue: deque[Batch] = deque()
         running = self._running
         suspects: list[Batch] = []
-        on_trial = None
+        isolated = None
         count = workers.size()
         threads = max(1, workers.local_threads // max(missing, 1))
         while True:
@@ -74,8 +74,8 @@ class Schedule:
             if not running:
                 if not suspects:
                     return
-                on_trial = suspects.pop()
-                self._submit(workers, on_trial)
+                isolated = suspects.pop()
+                self._submit(workers, isolated)
             ended = []
             for future in self._await():
                 batch = running.pop(future)
@@ -86,7 +86,7 @@ class Schedule:
                     if len(batch.rows) > 1:
                         queue.extendleft(batch.singly())
                         continue
-                    if batch is not on_trial:
+                    if batch is not isolated:
                         suspects.append(batch)
                         continue
                     report = batch.failed(error)

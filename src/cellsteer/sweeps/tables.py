@@ -58,7 +58,7 @@ def result_names(columns: list[str]) -> list[str]:
 
 
 class Tabulator:
-    """Turns the reports of one grid into tables."""
+    """Turns the batch results of one grid into tables."""
 
     def __init__(self, grid: ParameterGrid) -> None:
         self._grid = grid

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle
 from random import Random
 from typing import Any
 
@@ -86,11 +88,11 @@ class Mission:
         starts = terrain.starts[: len(team)]
         self._reaches = [_rocks_in_reach(terrain, start) for start in starts]
         self._states = [
-            _RoverState(rover, index, starts[index % len(starts)], self.seed)
-            for index, rover in enumerate(team)
+            _RoverState(rover, index, start, reach, self.seed)
+            for index, (rover, start, reach) in enumerate(
+                zip(team, cycle(starts), cycle(self._reaches))
+            )
         ]
-        for state in self._states:
-            state.reach = self._reaches[state.index % len(starts)]
         self._working = self._states
         self._retire()
 
@@ -206,8 +208,7 @@ class Mission:
             self._grab(state, rocks)
 
     def _grab(self, state: _RoverState, rocks: list[int]) -> None:
-        before = self.terrain
-        kinds = before.kinds.copy()
+        kinds = self.terrain.kinds.copy()
         for place in rocks:
             position = self._dynamics.position(place)
             self._dynamics.kinds[place] = kinds[position] = GROUND
@@ -215,7 +216,7 @@ class Mission:
             for reach in self._reaches:
                 reach.discard(position)
         state.grabbed += len(rocks)
-        self.terrain = Terrain(kinds, before.starts, before.rock_value, before.pit_value)
+        self.terrain = replace(self.terrain, kinds=kinds)
 
     def _retire(self) -> None:
         """Stop the rovers that have nothing more to do."""
@@ -230,10 +231,9 @@ class Mission:
 class _RoverState:
     """One rover's part in one mission."""
 
-    reach: set[Position]
-    """The rocks that it could still get to."""
-
-    def __init__(self, rover: Rover | None, index: int, start: Position, seed: int) -> None:
+    def __init__(
+        self, rover: Rover | None, index: int, start: Position, reach: set[Position], seed: int
+    ) -> None:
         if isinstance(rover, type):
             raise InputError(f"rover {index} is a class; call it, as in {rover.__name__}()")
         if rover is not None and not callable(getattr(rover, "act", None)):
@@ -241,6 +241,7 @@ class _RoverState:
         camera = getattr(rover, "camera", None)
         self.camera = None if camera is None else whole_number("camera", camera, 1)
         self.rover, self.index, self.path = rover, index, [start]
+        self.reach = reach  # The rocks that it could still get to.
         # Apart, so that a rover can neither foresee its slips nor shift them by drawing.
         self.rng, self.luck = (Random(f"{seed:x} {index} {use}") for use in ("choice", "slip"))
         self.memory: dict[str, Any] = {}

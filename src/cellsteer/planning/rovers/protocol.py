@@ -99,7 +99,7 @@ class Percept:
         """What the camera shows. The whole map is the same object until a rock is taken."""
         if self.camera is None:
             return self._terrain
-        return replace(self._terrain, kinds=self._terrain.kinds[self.window].copy(), starts=())
+        return replace(self._terrain, kinds=self._terrain.kinds[self.window], starts=())
 
     def look(self, way: int) -> str:
         """Name the patch next to the rover.

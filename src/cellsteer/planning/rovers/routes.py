@@ -53,7 +53,7 @@ def _wary_policy(kinds: Cells, slip: float, direct: Mask) -> Mask:
     moves. Every patch then has some chance of progress, so no loop lasts.
     """
     fall = -float(_LEAST_FALL + kinds.size)
-    terrain = Terrain(kinds.copy(), rock_value=0.0, pit_value=fall)
+    terrain = Terrain(kinds, rock_value=0.0, pit_value=fall)
     wary = plan(terrain, reward=-1.0, slip=slip, tolerance=_TOLERANCE)
     if not terrain.pits.any():
         return wary.policy
