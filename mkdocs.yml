@@ -19,6 +19,8 @@ plugins:
         python:
           paths: [src]
           options:
+            docstring_style: numpy
+            docstring_section_style: list
             heading_level: 3
             members_order: source
             merge_init_into_class: true
