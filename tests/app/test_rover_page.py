@@ -13,16 +13,16 @@ from playwright.sync_api import expect
 
 from cellsteer.app.fields import RefusedError
 from cellsteer.app.page import HaltedError
-from cellsteer.app.rover import Rover
+from cellsteer.app.rover import RoverPage
 from cellsteer.app.rover_scenes import MAX_SWEEPS, Race
-from cellsteer.planning.rovers.names import Kind
+from cellsteer.planning.rovers.names import ROVERS
 
 TEXTBOOK = {"map": "the 4x3 world"}
 RACE = {"watch": "a race"}
 
 
 def set_up(page=None, **values):
-    page = page or Rover()
+    page = page or RoverPage()
     for name, value in values.items():
         with param.discard_events(page.fields[name].widget):
             page.fields[name].widget.value = value
@@ -54,9 +54,9 @@ def assert_script_repeats(page):
         assert names["plan"].to_frame().equals(page.table())
 
 
-@pytest.mark.parametrize("preset", Rover.presets)
+@pytest.mark.parametrize("preset", RoverPage.presets)
 def test_a_preset_changes_at_once_and_its_script_repeats_it(preset):
-    page = set_up(**Rover.presets[preset])
+    page = set_up(**RoverPage.presets[preset])
     page.draw()
     before = page.board.frame["shapes"], page.board.frame["data"]
     assert page.advance(1)
@@ -66,9 +66,9 @@ def test_a_preset_changes_at_once_and_its_script_repeats_it(preset):
     assert_script_repeats(page)
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", ROVERS.names)
 def test_every_kind_races_as_its_script_does(kind):
-    page = set_up(**RACE, lower=kind.value, rocks=2, slip=0.1, seed=3)
+    page = set_up(**RACE, lower=kind, rocks=2, slip=0.1, seed=3)
     page.advance(30)
     assert f"▲ {kind}:" in page.draw()
     assert_script_repeats(page)
@@ -175,7 +175,7 @@ def test_a_halt_keeps_the_script_true(watch):
     ],
 )
 def test_a_mistake_shows_beside_its_field_and_the_page_lives_on(values, field, words):
-    page = Rover()
+    page = RoverPage()
     with pytest.raises(RefusedError):
         set_up(page, **values)
     assert words in page.fields[field].message.object

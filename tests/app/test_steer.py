@@ -38,7 +38,7 @@ def paint(page, pen, *touched):
 
 def test_the_script_repeats_switches_speeds_and_strokes():
     page = page_with(rule="life", size=32, target=0.1, epochs=50)
-    for controller in ["learning", "applying", "Lookahead", "Team", "learning", "applying"]:
+    for controller in ["learning", "applying", "lookahead", "team", "learning", "applying"]:
         page.fill({"controller": controller})
         for amount, pen in [(1, "noise"), (4, 1), (4, 0)]:
             page.advance(amount)
@@ -97,7 +97,7 @@ def test_a_team_repairs_a_stroke():
     ("values", "message"),
     [
         (Steer.presets["A team finds no way"], "no way"),
-        ({"controller": "Lookahead", "rule": "MLE4s"}, "cannot foresee"),
+        ({"controller": "lookahead", "rule": "MLE4s"}, "cannot predict"),
     ],
 )
 def test_a_refusal_stands_beside_the_controller_until_another_is_chosen(values, message):
@@ -121,7 +121,7 @@ def test_a_halted_frame_leaves_the_script_true(controller):
     shown(page)
 
 
-@pytest.mark.parametrize(("controller", "panels"), [("applying", 3), ("Team", 2)])
+@pytest.mark.parametrize(("controller", "panels"), [("applying", 3), ("team", 2)])
 def test_the_picture_has_bars_only_for_a_strategy(controller, panels):
     page = page_with(controller=controller, rule="life", size=32, target=0.1)
     page.advance(2)

@@ -26,7 +26,7 @@ def options_of(command):
 def test_every_option_is_in_the_section_of_its_subcommand():
     parts = re.split(r"^## (.+)$", PAGE.read_text(encoding="utf-8"), flags=re.MULTILINE)
     sections = dict(zip(parts[1::2], parts[2::2], strict=True))
-    for name, command in get_command(commands).commands.items():
+    for name, command in get_command(commands()).commands.items():
         titles = ["Shared options", *SECTIONS.get(name, [name.capitalize()])]
         described = re.findall(r"--[a-z-]+", " ".join(sections[title] for title in titles))
         assert set(options_of(command)) <= set(described), name

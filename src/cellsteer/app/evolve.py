@@ -12,8 +12,10 @@ from cellsteer import plots
 from cellsteer.app import fields
 from cellsteer.app.board import Board
 from cellsteer.app.charts import Curves
+from cellsteer.app.choices import ParameterFields
 from cellsteer.app.page import Page
-from cellsteer.app.scripts import Script
+from cellsteer.app.scripts import Script, spelled
+from cellsteer.evolution.names import TASKS
 from cellsteer.plots.particles import domain_colours
 
 SIZES = (65, 299)
@@ -40,8 +42,10 @@ class Evolve(Page):
 
     def __init__(self) -> None:
         self._curves = Curves("generation", "best fitness in training")
+        self._parameters = ParameterFields(TASKS)
         own = {
-            "task": fields.choice("Task", ["density", "synchronisation"]),
+            "task": fields.choice("Task", TASKS.names),
+            **self._parameters.fields,
             "method": fields.choice("Method", ["classic", "islands"]),
             "size": fields.whole("Cells in the ring", 149, *SIZES),
             "density": fields.choice("Density of the ring shown", _DENSITIES, live=True),
@@ -51,15 +55,19 @@ class Evolve(Page):
         super().__init__(own, board, [self._curves.view])
 
     def setup(self) -> Callable[[], None]:
-        task, method, size, seed = (
-            self.fields[name].value for name in ("task", "method", "size", "seed")
+        name, method, size, seed = (
+            self.fields[key].value for key in ("task", "method", "size", "seed")
         )
+        self._parameters.show(name)
+        with self.fields["task"].blamed():
+            make = self._parameters.maker(name)
+            task = make()
         with self.fields["size"].blamed():
             search = cs.Evolution(task, method=method, size=size, rng=seed, heartbeat=self.look_out)
 
         def start() -> None:
-            self._search, self._task, self._size = search, task, size
-            self._call = f"cs.Evolution({task!r}, method={method!r}, size={size}, rng={seed})"
+            self._search, self._task, self._size = search, make, size
+            self._call = f"cs.Evolution(task, method={method!r}, size={size}, rng={seed})"
             self._particles: cs.Particles | None = None
 
         return start
@@ -125,13 +133,13 @@ class Evolve(Page):
     @property
     def _testing(self) -> dict[str, Any]:
         seed = self._search.seed
-        return {"task": self._task, "size": self._size, "samples": _TEST_RINGS, "rng": seed}
+        return {"size": self._size, "samples": _TEST_RINGS, "rng": seed}
 
     def _study_leader(self) -> None:
         if self._search.generation:
             leader = self._search.leader
             if not self._particles or self._particles.rule != leader:
-                self._score = cs.score(leader, **self._testing)
+                self._score = cs.score(leader, self._task(), **self._testing)
                 self._particles = cs.find_particles(leader, **self._sampling)
 
     def _compose(self) -> None:
@@ -139,19 +147,14 @@ class Evolve(Page):
         size, seed, density = self._size, self._search.seed, self.fields["density"].value
         ring = cs.random_cells(size, density, rng=seed)
         self._diagram = ring[None]
-        self.script = Script(
-            f"ring = cs.random_cells({size}, {density}, rng={seed})", f"search = {self._call}"
-        )
+        self.script = Script(f"ring = cs.random_cells({size}, {density}, rng={seed})")
+        self.script.add(f"task = {self.script.spell(self._task)}\nsearch = {self._call}")
         if self._particles:
             self._diagram = cs.history(self._particles.rule, ring, size)
             self.script.add(f"search.advance({self._search.generation})")
-            self.script.add(f"score = cs.score(search.leader, {_spelled(self._testing)})")
+            self.script.add(f"score = cs.score(search.leader, task, {spelled(self._testing)})")
             self.script.add(f"diagram = cs.history(search.leader, ring, steps={size})")
             if self._filtering:
-                options = _spelled(self._sampling)
+                options = spelled(self._sampling)
                 self.script.add(f"particles = cs.find_particles(search.leader, {options})")
                 self.script.add("labels = particles.filter(diagram)")
-
-
-def _spelled(options: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in options.items())

@@ -78,7 +78,7 @@ class Field:
             yield
         except InputError as error:
             self.say(str(error))
-            raise RefusedError from error
+            raise RefusedError(str(error)) from error
 
 
 def whole(label: str, value: int, low: int, high: int, *, live: bool = False) -> Field:

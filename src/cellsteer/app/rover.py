@@ -12,11 +12,12 @@ import cellsteer as cs
 from cellsteer.app import fields
 from cellsteer.app.board import Board
 from cellsteer.app.charts import Curves
+from cellsteer.app.choices import ParameterFields
 from cellsteer.app.page import Page
 from cellsteer.app.rover_art import KEY, ROVER_SIGNS
-from cellsteer.app.rover_scenes import Race, Spread, spell_call
+from cellsteer.app.rover_scenes import Entrant, Race, Spread, spell_call
 from cellsteer.app.scripts import Script
-from cellsteer.planning.rovers.names import Kind
+from cellsteer.planning.rovers.names import ROVERS
 
 MAX_ROWS, MAX_COLUMNS, MAX_ROCKS = 25, 41, 60
 
@@ -33,7 +34,7 @@ _PLACES = ("upper", "lower")
 _RACE = {"watch": "a race", "rows": 11, "columns": 23, "rocks": 12, "speed": 0.1}
 
 
-class Rover(Page):
+class RoverPage(Page):
     title = "Rover"
     lead = f"Draw, then Go. As values spread, darker ground is worth more.\n{KEY}"
     speeds = (0.05, 0.1, 0.25, 1, 4, 16)
@@ -52,7 +53,7 @@ class Rover(Page):
         self._values = Curves("sweep", "value of the start")
         names = [f"{sign} {place} rover" for sign, place in zip(ROVER_SIGNS, _PLACES, strict=True)]
         self._harvest = Curves("moves", "rocks", names)
-        kinds = [str(kind) for kind in Kind]
+        self._parameters = ParameterFields(ROVERS)
         own = {
             "watch": fields.choice("Watch", ["values spread", "a race"]),
             "pen": fields.choice("The mouse", {**_PENS, "erases": "."}, live=True),
@@ -63,8 +64,9 @@ class Rover(Page):
             "reward": fields.real("Reward for a move", -0.04, -2, 2, 0.01),
             "discount": fields.real("Discount", 1.0),
             "slip": fields.real("Slip", 0.0),
-            "upper": fields.choice("Upper rover", kinds),
-            "lower": fields.choice("Lower rover", kinds),
+            "upper": fields.choice("Upper rover", ROVERS.names),
+            "lower": fields.choice("Lower rover", ROVERS.names),
+            **self._parameters.fields,
         }
         own["upper"].widget.value, own["lower"].widget.value = "planner", "rich"
         self._recipe = self._source = ""
@@ -118,6 +120,7 @@ class Rover(Page):
 
     def _hide_unused(self) -> None:
         racing = self.fields["watch"].value == "a race"
+        self._parameters.show(*(self.fields[place].value for place in _PLACES if racing))
         for names, used in [
             (("reward", "discount"), not racing),
             (_PLACES, racing),
@@ -143,14 +146,21 @@ class Rover(Page):
     def _stage(self) -> Callable[[cs.Terrain], Spread | Race]:
         """Return what starts the chosen scene on a map."""
         if self.fields["watch"].value == "a race":
-            kinds = [Kind(self.fields[name].value) for name in _PLACES]
+            rovers = [self._rover(self.fields[place]) for place in _PLACES]
             slip, seed = self.fields["slip"].value, self.fields["seed"].value
-            return partial(Race, kinds=kinds, slip=slip, seed=seed)
+            return partial(Race, rovers=rovers, slip=slip, seed=seed)
         prices = {name: self.fields[name].value for name in ("reward", "discount", "slip")}
         return partial(Spread, prices=prices)
 
+    def _rover(self, field: fields.Field) -> Entrant:
+        with field.blamed():
+            make = self._parameters.maker(field.value)
+            make()
+        return field.value, make
+
     def _write_script(self) -> None:
-        self.script = Script(f"terrain = {self._source}", self.scene.code())
+        self.script = Script(f"terrain = {self._source}")
+        self.scene.write(self.script)
 
 
 def _painted(terrain: cs.Terrain, touched: list[tuple[int, int]], symbol: str) -> cs.Terrain:

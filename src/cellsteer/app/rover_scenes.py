@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,14 @@ import cellsteer as cs
 from cellsteer import plots
 from cellsteer.app import rover_art
 from cellsteer.app.board import Board
-from cellsteer.planning.rovers.names import USUAL_CAMERA, USUAL_PRACTICE, Kind, makers_by_kind
+from cellsteer.app.scripts import Script, spelled
+
+Entrant: TypeAlias = tuple[str, "partial[cs.Rover]"]
 
 MAX_SWEEPS = 500  # Each frame sweeps from the beginning, so this bounds its work.
 MAX_MOVES = 1000
 
 _TOLERANCE = 0.001  # Finer than the two decimals on the board.
-_MAKERS = makers_by_kind(USUAL_CAMERA, USUAL_PRACTICE)
 _ENDINGS = {
     None: "",
     "collected": ", done at move {:,}",
@@ -59,8 +60,10 @@ class Spread:
     def series(self) -> tuple[Sequence[float], ...]:
         return list(self._at_start), list(self._at_start.values())
 
-    def code(self) -> str:
-        return f"plan = {spell_call('plan', 'terrain', **self._options, sweeps=self.plan.sweeps)}"
+    def write(self, script: Script) -> None:
+        script.add(
+            f"plan = {spell_call('plan', 'terrain', **self._options, sweeps=self.plan.sweeps)}"
+        )
 
     def table(self) -> pd.DataFrame:
         return self.plan.to_frame()
@@ -79,12 +82,15 @@ class Spread:
 class Race:
     """Rovers on copies of one map, so that neither takes the other's rocks."""
 
-    def __init__(self, terrain: cs.Terrain, kinds: Sequence[Kind], slip: float, seed: int) -> None:
-        self.terrain, self._kinds = terrain, kinds
+    def __init__(
+        self, terrain: cs.Terrain, rovers: Sequence[Entrant], slip: float, seed: int
+    ) -> None:
+        self.terrain = terrain
+        self._kinds, self._makers = zip(*rovers, strict=True)
         self._options: dict[str, Any] = {"slip": slip, "max_moves": MAX_MOVES, "rng": seed}
-        self.missions = [cs.Mission(terrain, _MAKERS[kind](), **self._options) for kind in kinds]
+        self.missions = [cs.Mission(terrain, make(), **self._options) for make in self._makers]
         self.trails = [list(mission.positions) for mission in self.missions]
-        self._rocks = [[0] for _ in kinds]
+        self._rocks = [[0] for _ in rovers]
 
     @property
     def done(self) -> bool:
@@ -111,13 +117,10 @@ class Race:
         moves = range(self._moves + 1)
         return moves, *(np.take(rocks, moves, mode="clip").tolist() for rocks in self._rocks)
 
-    def code(self) -> str:
-        makers = [partial(_MAKERS[kind]) for kind in self._kinds]
-        rovers = ", ".join(
-            spell_call(make.func.__name__, *make.args, **make.keywords) for make in makers
-        )
+    def write(self, script: Script) -> None:
+        rovers = ", ".join(map(script.spell, self._makers))
         mission = spell_call("Mission", "terrain", "rover", **self._options)
-        return (
+        script.add(
             f"rovers = {rovers}\n"
             f"missions = [{mission} for rover in rovers]\n"
             "for mission in missions:\n"
@@ -154,5 +157,4 @@ class Race:
 
 def spell_call(name: str, *arguments: object, **options: object) -> str:
     """Spell a call to the library. `arguments` are code, and `options` are values."""
-    words = [*map(str, arguments), *(f"{key}={value!r}" for key, value in options.items())]
-    return f"cs.{name}({', '.join(words)})"
+    return f"cs.{name}({', '.join([*map(str, arguments), spelled(options)])})"

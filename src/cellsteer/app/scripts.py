@@ -2,9 +2,17 @@
 
 import textwrap
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import cellsteer as cs
 
 MAX_CHARACTERS = 100_000
 _FULL = "# The rest is too long to record. Setup starts again."
+
+
+def spelled(options: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in options.items())
 
 
 @dataclass
@@ -32,6 +40,21 @@ class Script:
             self._entries[-1].times += 1
         else:
             self._append(_Entry(text))
+
+    def spell(self, make: "partial[Any]") -> str:
+        """Return the call that `make` stands for, having added any import that it needs."""
+        name = make.func.__name__
+        arguments = spelled(
+            {
+                key: value
+                for key, value in make.keywords.items()
+                if isinstance(value, int | float | str)
+            }
+        )
+        if getattr(cs, name, None) is make.func:
+            return f"cs.{name}({arguments})"
+        self._append(_Entry(f"from {make.func.__module__} import {name}"))
+        return f"{name}({arguments})"
 
     def accumulate(self, template: str, amount: int) -> None:
         """Add a line whose `{amount}` adds up when it comes twice in a row."""

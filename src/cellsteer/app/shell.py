@@ -13,13 +13,13 @@ from bokeh.util.browser import view
 
 from cellsteer.app.evolve import Evolve
 from cellsteer.app.page import Page
-from cellsteer.app.rover import Rover
+from cellsteer.app.rover import RoverPage
 from cellsteer.app.simulate import Simulate
 from cellsteer.app.steer import Steer
 from cellsteer.app.upload import MAX_UPLOAD_BYTES
 from cellsteer.base.errors import InputError
 
-PAGES: tuple[Any, ...] = (Simulate, Steer, Evolve, Rover)
+PAGES: tuple[Any, ...] = (Simulate, Steer, Evolve, RoverPage)
 
 _EVERY_ADDRESS = ("0.0.0.0", "::", "")
 _SESSION_MILLISECONDS = 1000  # How soon a closed tab is noticed.

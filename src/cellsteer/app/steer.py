@@ -12,8 +12,10 @@ from cellsteer import plots
 from cellsteer.app import fields
 from cellsteer.app.board import Board, Mark
 from cellsteer.app.charts import Bars, Curves
+from cellsteer.app.choices import ParameterFields
 from cellsteer.app.page import MAX_RECORDS, Page, rewinding
 from cellsteer.app.scripts import Script
+from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.verdicts import density_verdict, trend
 
 MAX_SIDE, MAX_AGENTS, MAX_EPOCHS = 128, 200, 50_000
@@ -22,12 +24,7 @@ _COUNTS = 10
 _BRUSH_SHARE = 16  # The brush reaches this fraction of a side each way.
 _PROBE = 2  # A lesson tells where its agents flipped, but not which way.
 _COLOURS = {1: "#ee7733", 0: "#0099dd", cs.PASS: "#999999", _PROBE: "#ee3377"}
-_CONTROLLERS = {
-    "The paper's: learning": "learning",
-    "The paper's: applying P(m)": "applying",
-    "Lookahead": "Lookahead",
-    "Team": "Team",
-}
+_STRATEGIES = {"The paper's: learning": "learning", "The paper's: applying P(m)": "applying"}
 _PENS = {"scrambles": "noise", "fills": 1, "erases": 0}
 _LIFE = {"rule": "life", "target": 0.3, "speed": 1}
 
@@ -43,17 +40,20 @@ class Steer(Page):
         "Learn, then apply": {"speed": 4},
         "Apply a finished lesson": {"controller": "applying", "epochs": 20_000, "speed": 4},
         "Learners fall short in Life": {**_LIFE, "controller": "applying", "epochs": 20_000},
-        "Lookahead holds Life": {**_LIFE, "controller": "Lookahead", "target": 0.12},
-        "A team tames Life": {**_LIFE, "controller": "Team", "speed": 0.25},
-        "A team finds no way": {**_LIFE, "controller": "Team", "target": 0.7},
+        "Lookahead holds Life": {**_LIFE, "controller": "lookahead", "target": 0.12},
+        "A team tames Life": {**_LIFE, "controller": "team", "speed": 0.25},
+        "A team finds no way": {**_LIFE, "controller": "team", "target": 0.7},
     }
     speeds = (0.1, 0.25, 1, 4, 16, 64, 256)
 
     def __init__(self) -> None:
         self._bars = Bars("m, live cells in view", "P(m) of writing 1", _COUNTS)
         self._curves = Curves("step", "density", ("world", "target"))
+        self._parameters = ParameterFields(CONTROLLERS, shared=["target_density"], live=True)
+        named = {name.capitalize(): name for name in CONTROLLERS.names}
         own = {
-            "controller": fields.choice("Controller", _CONTROLLERS, live=True),
+            "controller": fields.choice("Controller", _STRATEGIES | named, live=True),
+            **self._parameters.fields,
             "rule": fields.text("Rule (I keeps every cell)", "I"),
             "target": fields.real("Target density", 0.22),
             "agents": fields.whole("Agents", 20, 1, MAX_AGENTS),
@@ -98,6 +98,7 @@ class Steer(Page):
             self._rows: list[tuple[Any, ...]] = []
             self._steering: cs.Steering | None = None
             self._engaged = self._refusal = ""
+            self._values: list[Any] = []
             self._engage()
             self._note()
 
@@ -119,6 +120,7 @@ class Steer(Page):
 
     def draw(self) -> str:
         field = self.fields["controller"]
+        self._parameters.show(field.value)
         field.say(self._refusal if field.value == self._engaged else "")
         marks = [Mark(row, column, _COLOURS[value]) for row, column, value in self._written]
         self.board.show(self._cells, marks=marks)
@@ -155,7 +157,7 @@ class Steer(Page):
 
     @property
     def _has_strategy(self) -> bool:
-        return self.fields["controller"].value in ("learning", "applying")
+        return self.fields["controller"].value in _STRATEGIES.values()
 
     def _verdict(self) -> str:
         """Judge the steps since the controller took over, as `steer` would."""
@@ -171,26 +173,32 @@ class Steer(Page):
     def _engage(self) -> None:
         """Hand the cells to the controller that is chosen, unless it has them already."""
         name = self.fields["controller"].value
-        if name == self._engaged:
+        values = [field.widget.value for field in self._parameters.fields.values()]
+        if (name, values) == (self._engaged, self._values):
             return
-        self._engaged, self._steering, self._refusal = name, None, ""
+        self._engaged, self._values, self._steering, self._refusal = name, values, None, ""
         if name == "learning":
             return
-        guide, text = self._probabilities, "p"
-        if name != "applying":
-            guide, text = getattr(cs, name)(self._target), f"cs.{name}(target)"
         seed = int(self._rng.integers(2**31))
         self.script.add("seed = rng.integers(2**31)")
         try:
+            guide, text = self._guide(name)
             self._steering = cs.Steering(
                 self._world, guide, agents=self._agents, start=self._cells, rng=seed
             )
-        except cs.InputError as error:
+        except (cs.InputError, fields.RefusedError) as error:
             self._refusal = str(error)
         else:
             self.script.add(
                 f"steering = cs.Steering(world, {text}, agents=agents, start=cells, rng=seed)"
             )
+
+    def _guide(self, name: str) -> tuple[Any, str]:
+        """Return the strategy or the controller, and its code."""
+        if name == "applying":
+            return self._probabilities, "p"
+        make = self._parameters.maker(name, target_density=self._target)
+        return make(), self.script.spell(make)
 
     def _steer(self, steering: cs.Steering, steps: int) -> None:
         for _ in range(steps):

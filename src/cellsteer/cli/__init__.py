@@ -14,7 +14,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Imported here, so that Ctrl-C is quiet while Typer loads, too.
         from cellsteer.cli.commands import commands
 
-        commands(arguments, prog_name="cellsteer")
+        commands()(arguments, prog_name="cellsteer")
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -4,12 +4,15 @@ from typing import Annotated
 
 import typer
 
+from cellsteer.base.parameters import parameters_of
 from cellsteer.base.version import __version__
 from cellsteer.cli.app import app
 from cellsteer.cli.evolve import evolve
 from cellsteer.cli.guard import guarded
 from cellsteer.cli.image import image
 from cellsteer.cli.learn import learn
+from cellsteer.cli.options import AGENTS, CONTROLLER, ROVER
+from cellsteer.cli.parameters import with_options, with_registry
 from cellsteer.cli.particles import particles
 from cellsteer.cli.reach import reach
 from cellsteer.cli.reproduce import reproduce
@@ -18,19 +21,39 @@ from cellsteer.cli.run import run
 from cellsteer.cli.score import score
 from cellsteer.cli.steer import steer
 from cellsteer.cli.sweep import sweep
+from cellsteer.cli.tasks import TASK
+from cellsteer.control.agents import AgentOptions
+from cellsteer.control.names import CONTROLLERS
+from cellsteer.evolution.names import TASKS
+from cellsteer.planning.rovers.names import ROVERS
 
-commands = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (run, learn, steer, reach, score, evolve, particles, rover, sweep, reproduce, app):
-    commands.command()(command)
-commands.add_typer(image, name="image")
-for registered in (*commands.registered_commands, *image.registered_commands):
-    assert registered.callback is not None
-    registered.callback = guarded(registered.callback)
+
+def commands() -> typer.Typer:
+    """Return the command, with options for all that the registries hold."""
+    tree = typer.Typer(
+        callback=cellsteer,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    steer_by_name = with_registry(steer, CONTROLLERS, CONTROLLER)
+    for command in (
+        run,
+        learn,
+        with_options(steer_by_name, parameters_of(AgentOptions), AGENTS),
+        reach,
+        with_registry(score, TASKS, TASK),
+        with_registry(evolve, TASKS, TASK),
+        particles,
+        with_registry(rover, ROVERS, ROVER, shared=("reward", "discount")),
+        sweep,
+        reproduce,
+        app,
+    ):
+        tree.command()(guarded(command))
+    tree.add_typer(image, name="image")
+    return tree
 
 
 def _show_version(asked: bool) -> None:
@@ -39,7 +62,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@commands.callback()
 def cellsteer(
     version: Annotated[
         bool,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,7 +14,6 @@ from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.parsing import parse_sizes
 from cellsteer.cli.tasks import TASK
 from cellsteer.evolution.found import Method
-from cellsteer.evolution.tasks import named_task
 
 SEARCH = "Search"
 CLASSIC = "Classic method"
@@ -28,7 +27,6 @@ def _classic(meaning: str, published: str) -> object:
 
 def evolve(
     task: Annotated[str, Argument(metavar="TASK", help=tasks.TASK_HELP)] = "density",
-    threshold: tasks.Threshold = None,
     size: tasks.Size = 149,
     steps: tasks.Steps = None,
     radius: Annotated[
@@ -81,15 +79,17 @@ def evolve(
     seed: options.Seed = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
+    **given: Any,
 ) -> None:
     """Breed a one-dimensional rule for a task.
 
     --out takes png, svg, pdf, csv (each generation's best fitness) and json (every run's winner).
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
+    chosen, described = tasks.choose_task(task, given)
     with _advice_after_ctrl_c(checkpoint), display.captioned_bar("Evolving") as (progress, caption):
         found = cs.evolve(
-            named_task(task, threshold),
+            chosen,
             method=method,
             size=size,
             steps=steps,
@@ -111,7 +111,7 @@ def evolve(
             device=device,
             progress=progress,
         )
-    document = outputs.as_json("evolve", _fields(found))
+    document = outputs.as_json("evolve", described | _fields(found))
     tasks.write_outputs(found, document, paths)
     if as_json:
         print(document)
@@ -135,7 +135,7 @@ def _advice_after_ctrl_c(checkpoint: Path | None) -> Iterator[None]:
 
 
 def _fields(found: cs.Found) -> dict[str, object]:
-    return tasks.task_fields(found.task) | {
+    return {
         "method": found.method,
         "size": found.size,
         "steps": found.steps,

@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 import cellsteer as cs
 from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs
+from cellsteer.cli.guard import guarded
 from cellsteer.evolution.images.measures import Confusion, comparison
 from cellsteer.evolution.images.pictures import Picture
 from cellsteer.evolution.images.training import GENERATIONS
@@ -22,6 +23,7 @@ image = Typer(no_args_is_help=True, help="Evolve a rule that processes pictures,
 
 
 @image.command()
+@guarded
 def evolve(
     pictures: Annotated[
         list[Path],
@@ -71,6 +73,7 @@ def evolve(
 
 
 @image.command()
+@guarded
 def apply(
     saved: Annotated[
         Path, Argument(metavar="FILTER", readable=False, help="A file that evolve wrote.")

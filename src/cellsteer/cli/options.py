@@ -10,6 +10,8 @@ from cellsteer.engines import job
 
 WORLD = "World"
 AGENTS = "Agents"
+CONTROLLER = "Controller"
+ROVER = "Rovers"
 OUTPUT = "Output"
 COMPUTING = "Computing"
 

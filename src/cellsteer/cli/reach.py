@@ -10,12 +10,13 @@ import cellsteer as cs
 from cellsteer.base.checks import real_number, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_GENERATIONS
+from cellsteer.base.parameters import parameters_of
 from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.parsing import parse_sizes
 from cellsteer.cli.starts import choose_start
-from cellsteer.cli.steer import Writes
+from cellsteer.control.agents import AgentOptions
 from cellsteer.control.breeding import Senses
 from cellsteer.control.reaching import UNDECIDED, WITHIN
 from cellsteer.control.steering import powers
@@ -36,7 +37,9 @@ def reach(
             rich_help_panel=AGENTS,
         ),
     ] = "20",
-    writes: Writes = None,
+    writes: Annotated[
+        int | None, Option(help=parameters_of(AgentOptions)["writes"].help, rich_help_panel=AGENTS)
+    ] = None,
     move: options.Move = "jump",
     target_density: Annotated[
         float | None,
@@ -80,11 +83,11 @@ def reach(
     --out takes png, svg, pdf, csv (every strategy's density) and json.
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
-    parsed, crews = cs.Rule.parse(rule), parse_sizes("--agents", agents)
+    parsed, counts = cs.Rule.parse(rule), parse_sizes("--agents", agents)
     if target_density is not None:
         real_number("--target-density", target_density, 0, 1)
     if evolve is not None:
-        _check_evolving(evolve, target_density, crews, generations)
+        _check_evolving(evolve, target_density, counts, generations)
     sides, density, _ = choose_start(
         parsed, start=None, shape=shape, density=density, replicas=None, default_side=100
     )
@@ -93,7 +96,7 @@ def reach(
     common |= {"rng": resolve_seed(seed), "threads": threads, "device": device}
 
     with display.progress_bar("Trying every strategy") as progress:
-        found = cs.reach(world, agents=crews, repetitions=repetitions, progress=progress, **common)
+        found = cs.reach(world, agents=counts, repetitions=repetitions, progress=progress, **common)
     bred = None
     if evolve is not None and target_density is not None:
         with display.progress_bar("Evolving") as progress:
@@ -101,7 +104,7 @@ def reach(
                 world,
                 target_density=target_density,
                 senses=senses,
-                agents=crews[0],
+                agents=counts[0],
                 generations=generations,
                 progress=progress,
                 **common,
@@ -135,12 +138,14 @@ def reach(
     display.show_facts(lattice.facts() | setup | _remarks(found, bred), written)
 
 
-def _check_evolving(path: Path, target: float | None, crews: list[int], generations: int) -> None:
+def _check_evolving(path: Path, target: float | None, counts: list[int], generations: int) -> None:
     """Refuse before the survey what would fail after it."""
     if target is None:
         raise InputError("--evolve needs a target; add --target-density")
-    if len(crews) > 1:
-        raise InputError("--evolve makes a strategy for one crew; give --agents a single number")
+    if len(counts) > 1:
+        raise InputError(
+            "--evolve makes a strategy for so many agents; give --agents a single number"
+        )
     if outputs.format_of(path) != "json":
         raise InputError(f"--evolve {path} names no strategy file; end it with .json")
     outputs.check_outputs([path], {"json"})
@@ -184,14 +189,14 @@ def _show_extremes(found: cs.Reach, target: float | None) -> None:
         ("highest", found.highest, found.highest_interval, found.highest_strategy),
     )
     rows = []
-    for crew, agents in enumerate(found.agents):
+    for row, agents in enumerate(found.agents):
         for (name, held, intervals, strategies), limit in zip(
-            extremes, found.limits[crew], strict=True
+            extremes, found.limits[row], strict=True
         ):
-            interval = " to ".join(f"{end:.4f}" for end in intervals[crew])
-            strategy = ",".join(f"{chance:g}" for chance in strategies[crew])
+            interval = " to ".join(f"{end:.4f}" for end in intervals[row])
+            strategy = ",".join(f"{chance:g}" for chance in strategies[row])
             label = f"{agents:,}" if name == "lowest" else ""
-            rows.append((label, name, f"{held[crew]:.4f}", strategy, interval, f"{limit:.3f}"))
+            rows.append((label, name, f"{held[row]:.4f}", strategy, interval, f"{limit:.3f}"))
     columns = ("", "density", "strategy", "95% interval", "limit")
     display.show_table((Column("agents", justify="right"), *columns), rows)
     if target is not None:

@@ -1,6 +1,5 @@
 """`cellsteer rover`: send rovers after rocks, on one map or on many."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,11 +10,12 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_REPLICAS
 from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs, rover_results
+from cellsteer.cli.options import ROVER
+from cellsteer.cli.parameters import maker, settings_of
 from cellsteer.cli.parsing import parse_shape
 from cellsteer.planning.rovers.mission import MAX_MOVES
-from cellsteer.planning.rovers.names import USUAL_CAMERA, USUAL_PRACTICE, Kind, makers_by_kind
+from cellsteer.planning.rovers.names import ROVERS
 
-_ROVERS = "Rovers"
 _MAP = "A generated map"
 _VALUES = "Values"
 
@@ -34,13 +34,13 @@ def rover(
             show_default="a generated one",
         ),
     ] = None,
-    kinds: Annotated[
-        list[Kind] | None,
+    rover: Annotated[
+        list[str] | None,
         Option(
-            "--rover",
+            metavar="NAME",
             help="Repeat it to put several on the map, or with --maps to compare them.",
             show_default="planner; with --maps, all",
-            rich_help_panel=_ROVERS,
+            rich_help_panel=ROVER,
         ),
     ] = None,
     maps: Annotated[
@@ -49,21 +49,14 @@ def rover(
             min=2,
             max=MAX_REPLICAS,
             help="Compare the rovers, each alone, on this many maps, or this many times on MAP.",
-            rich_help_panel=_ROVERS,
+            rich_help_panel=ROVER,
         ),
     ] = None,
-    camera: Annotated[
-        int, Option(help="Patches that the explorer sees each way.", rich_help_panel=_ROVERS)
-    ] = USUAL_CAMERA,
-    practice: Annotated[
-        int,
-        Option(help="Moves that the learner tries on each new layout.", rich_help_panel=_ROVERS),
-    ] = USUAL_PRACTICE,
     slip: Annotated[
-        float, Option(help="The chance that a move goes to one side.", rich_help_panel=_ROVERS)
+        float, Option(help="The chance that a move goes to one side.", rich_help_panel=ROVER)
     ] = 0.0,
     max_moves: Annotated[
-        int, Option(help="Stop a mission after this many.", rich_help_panel=_ROVERS)
+        int, Option(help="Stop a mission after this many.", rich_help_panel=ROVER)
     ] = MAX_MOVES,
     shape: Annotated[str | None, _map_option("Rows by columns, such as 20x30.", "17")] = None,
     rocks: Annotated[int | None, _map_option("How many rocks.", "10")] = None,
@@ -79,6 +72,7 @@ def rover(
     out: options.Out = None,
     as_json: options.Json = False,
     seed: options.Seed = None,
+    **given: Any,
 ) -> None:
     """Send Mars rovers after rocks, or compare them over many maps.
 
@@ -97,34 +91,38 @@ def rover(
         "starts": starts,
     }
     landscape = {name: value for name, value in asked.items() if value is not None}
-    given = None if file is None else _read(file, landscape)
-    settings = rover_results.Settings(slip, reward, discount, camera, practice, max_moves)
-    makers = _makers(settings)
+    drawn = None if file is None else _read(file, landscape)
+    given |= {"reward": reward, "discount": discount}
+    settings = {"slip": slip, **settings_of(ROVERS, given), "max_moves": max_moves}
+    names = [ROVERS.first_name(name) for name in rover or (ROVERS.names if maps else ["planner"])]
+    # A bad value is refused even if no chosen rover takes it.
+    others = (
+        name for key, value in given.items() if value is not None for name in ROVERS.owners(key)
+    )
+    makers = {name: maker(ROVERS, name, given) for name in (*names, *others)}
     seed = resolve_seed(seed)
 
     if maps:
         with display.progress_bar("Comparing") as progress:
             comparison = cs.compare_rovers(
-                {kind.value: makers[kind] for kind in kinds or Kind},
-                [given] * maps if given else None,
-                maps=None if given else maps,
+                {name: makers[name] for name in names},
+                [drawn] * maps if drawn else None,
+                maps=None if drawn else maps,
                 slip=slip,
                 max_moves=max_moves,
                 rng=seed,
                 progress=progress,
                 **landscape,
             )
-        source = {"map": str(given).splitlines()} if given else {"landscape": landscape}
+        source = {"map": str(drawn).splitlines()} if drawn else {"landscape": landscape}
         rover_results.report_comparison(comparison, source, settings, paths, as_json=as_json)
         return
 
-    kinds = kinds or [Kind.PLANNER]
-    terrain = given or cs.Terrain.random(**landscape, rng=seed)
-    team = [makers[kind]() for kind in kinds]
+    terrain = drawn or cs.Terrain.random(**landscape, rng=seed)
+    team = [makers[name]() for name in names]
     mission = cs.Mission(terrain, team, slip=slip, max_moves=max_moves, rng=seed)
     with display.progress_bar("Planning") as progress:
         plan = cs.plan(terrain, reward=reward, discount=discount, slip=slip, progress=progress)
-    names = [kind.value for kind in kinds]
     rover_results.report_mission(_drive(mission), plan, names, settings, paths, as_json=as_json)
 
 
@@ -138,14 +136,6 @@ def _read(file: Path, landscape: dict[str, Any]) -> cs.Terrain:
     if not terrain.starts:
         raise InputError(f"{file} has no start; mark one with S")
     return terrain
-
-
-def _makers(settings: rover_results.Settings) -> dict[Kind, Callable[[], cs.Rover]]:
-    prices = {"reward": settings.reward, "discount": settings.discount}
-    makers = makers_by_kind(settings.camera, settings.practice, **prices)
-    for make in makers.values():
-        make()  # Refuses a bad setting even if no chosen rover uses it.
-    return makers
 
 
 def _drive(mission: cs.Mission) -> cs.MissionLog:

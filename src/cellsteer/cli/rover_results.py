@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -23,13 +23,7 @@ _MAP_INCHES = 4.6
 _FLATTEST_MAP = 0.25  # Height over width; a flatter figure has no room for its labels.
 
 
-class Settings(NamedTuple):
-    slip: float
-    reward: float
-    discount: float
-    camera: int
-    practice: int
-    max_moves: int
+Settings: TypeAlias = dict[str, Any]
 
 
 def report_mission(
@@ -42,7 +36,7 @@ def report_mission(
     as_json: bool,
 ) -> None:
     wanted = as_json or "json" in map(outputs.format_of, paths)  # It is as large as the map.
-    fields = settings._asdict() | _mission_fields(log, plan, names) if wanted else {}
+    fields = settings | _mission_fields(log, plan, names) if wanted else {}
     document = outputs.as_json("mission", fields)
     films = [path for path in paths if outputs.format_of(path) == "gif"]
     outputs.write_result(
@@ -83,7 +77,7 @@ def report_comparison(
 ) -> None:
     summary, maps = comparison.summary().to_dict("records"), comparison.moves.shape[1]
     fields = {**source, "maps": maps, "seed": comparison.seed, "rovers": summary}
-    document = outputs.as_json("comparison", settings._asdict() | fields)
+    document = outputs.as_json("comparison", settings | fields)
     title = _title(f"Means of {maps:,} missions, with 95% intervals", settings)
     draw = partial(_draw_comparison, comparison)
     outputs.write_result(comparison, paths, document=document, draw=draw, title=title)
@@ -144,7 +138,7 @@ def _outcome(log: cs.MissionLog) -> str:
 
 
 def _title(subject: str, settings: Settings) -> str:
-    return f"{subject}, slip {settings.slip:.3g}" if settings.slip else subject
+    return f"{subject}, slip {settings['slip']:.3g}" if settings["slip"] else subject
 
 
 def _draw_mission(log: cs.MissionLog, plan: cs.Plan, names: Sequence[str]) -> "Figure":

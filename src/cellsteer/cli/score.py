@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from rich.table import Column
@@ -13,7 +13,6 @@ from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.options import OUTPUT
 from cellsteer.cli.tasks import TASK
-from cellsteer.evolution.tasks import named_task
 
 
 def score(
@@ -22,7 +21,6 @@ def score(
         Argument(metavar="RULE", help="Such as gkl, phi_par, W184 or hex:005f005f..."),
     ] = None,
     task: Annotated[str, Option(help=tasks.TASK_HELP, rich_help_panel=TASK)] = "density",
-    threshold: tasks.Threshold = None,
     size: tasks.Size = 149,
     steps: tasks.Steps = None,
     samples: Annotated[
@@ -38,6 +36,7 @@ def score(
     seed: options.Seed = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
+    **given: Any,
 ) -> None:
     """Measure how often one-dimensional rules do a task.
 
@@ -52,10 +51,11 @@ def score(
     if not rules:
         raise InputError("give a RULE to score, such as gkl; --list shows the published ones")
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
+    chosen, described = tasks.choose_task(task, given)
     with display.progress_bar("Scoring") as progress:
         result = cs.score(
             rules,
-            task=named_task(task, threshold),
+            task=chosen,
             size=size,
             steps=steps,
             samples=samples,
@@ -65,7 +65,7 @@ def score(
             device=device,
             progress=progress,
         )
-    document = outputs.as_json("score", _fields(result))
+    document = outputs.as_json("score", described | _fields(result))
     tasks.write_outputs(result, document, paths)
     if as_json:
         print(document)
@@ -84,7 +84,7 @@ def score(
 
 
 def _fields(result: cs.Score) -> dict[str, object]:
-    return tasks.task_fields(result.task) | {
+    return {
         "rules": list(map(str, result.rules)),
         "rings": result.rings,
         "seed": result.seed,

@@ -1,29 +1,23 @@
 """What `score` and `evolve` share: the task, the rings, and the way a score is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Option
 
 import cellsteer as cs
 from cellsteer.cli import outputs
+from cellsteer.cli.parameters import chosen, settings_of
+from cellsteer.evolution.names import TASKS
 from cellsteer.evolution.rings import RingsLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TASK = "Task"
-TASK_HELP = "density or synchronisation."
+TASK_HELP = "What a rule should do."
 
-Threshold = Annotated[
-    float | None,
-    Option(
-        help="For the density task: above this share of ones, a ring must end all ones.",
-        show_default="0.5",
-        rich_help_panel=TASK,
-    ),
-]
 Size = Annotated[int, Option(help="How many cells a ring has.", rich_help_panel=TASK)]
 Steps = Annotated[
     int | None,
@@ -43,11 +37,10 @@ def parse_rings(text: str) -> RingsLike:
         return cast(RingsLike, text)
 
 
-def task_fields(task: cs.Task) -> dict[str, object]:
-    """Describe a task for JSON."""
-    if isinstance(task, cs.Density):
-        return {"task": "density", "threshold": task.threshold}
-    return {"task": str(task)}
+def choose_task(name: str, given: Mapping[str, Any]) -> tuple[cs.Task, dict[str, object]]:
+    """Return the task, and its description for JSON."""
+    make = chosen(TASKS, name, given)
+    return make(), {"task": TASKS.first_name(name)} | settings_of(TASKS, given, name)
 
 
 def describe_task(result: cs.Score | cs.Found) -> str:

@@ -1,5 +1,6 @@
 """Agents that learn to steer a world (Bagnoli, Sellami, Mouakher and El Yacoubi)."""
 
+from cellsteer.control.agents import Move
 from cellsteer.control.breeding import Bred, evolve_strategy
 from cellsteer.control.controllers import PASS, Controller, Setting, Sight
 from cellsteer.control.learning import Lesson, learn
@@ -10,7 +11,7 @@ from cellsteer.control.steering import Outcome, steer
 from cellsteer.control.stepping import Steering
 from cellsteer.control.strategy import Strategy, load_strategy
 from cellsteer.control.team import Team
-from cellsteer.control.world import Move, World
+from cellsteer.control.world import World
 
 __all__ = [
     "PASS",

@@ -10,10 +10,11 @@ import numpy as np
 from cellsteer.base.checks import Cells, Floats, one_of, real_number, whole_number
 from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.streams import RngLike, resolve_seed
+from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.holding import Holding
 from cellsteer.control.strategy import Strategy
 from cellsteer.control.verdicts import density_verdict, distances
-from cellsteer.control.world import Move, World
+from cellsteer.control.world import World
 from cellsteer.displays import Displayed
 from cellsteer.engines.agents import COUNTS
 from cellsteer.engines.job import Device, Job, Progress
@@ -95,7 +96,7 @@ def evolve_strategy(
     write of 0 or 1 for each of the 512 views, alike for turned and mirrored ones. Fitness is the
     mean over runs of each one's distance from the target, in the last tenth of `steps`.
     """
-    holding = Holding.checked(world, agents, writes, move, steps)
+    holding = Holding.checked(world, AgentOptions(agents, writes, move), steps)
     job = Job.checked(world.boundary, threads, device, progress)._replace(progress=None)
     target, seed = real_number("target_density", target_density, 0, 1), resolve_seed(rng)
     generations = whole_number("generations", generations, 1, MAX_GENERATIONS)
@@ -115,9 +116,7 @@ def evolve_strategy(
     best = decode(winners)
     (fresh,), (last,) = holding.densities(best, _FRESH_RUNS, [seed], job)
     origin = world.description() | {
-        "agents": holding.agents,
-        "writes": holding.writes,
-        "move": move,
+        **vars(holding.options),
         "target_density": target,
         "steps": holding.steps,
         "generations": generations,

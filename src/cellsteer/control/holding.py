@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cellsteer.base.checks import Floats, one_of, whole_number
+from cellsteer.base.checks import Floats, whole_number
 from cellsteer.base.limits import MAX_STEPS
-from cellsteer.control.steering import crew_size, steer
+from cellsteer.control.agents import AgentOptions
+from cellsteer.control.steering import steer
 from cellsteer.control.strategy import Strategy
-from cellsteer.control.world import MOVES, Move, Replicas, World
+from cellsteer.control.world import Replicas, World
 from cellsteer.engines.job import Job, within
 
 _CELLS_A_BATCH = 2**25
@@ -17,21 +18,16 @@ _CELLS_A_BATCH = 2**25
 
 @dataclass(frozen=True)
 class Holding:
-    """A world, a crew and a duration, in which to try many strategies."""
+    """A world, its agents and a duration, in which to try many strategies."""
 
     world: World
-    agents: int
-    writes: int
-    move: Move
+    options: AgentOptions
     steps: int
 
     @classmethod
-    def checked(
-        cls, world: World, agents: int, writes: int | None, move: Move, steps: int
-    ) -> "Holding":
+    def checked(cls, world: World, options: AgentOptions, steps: int) -> "Holding":
         Replicas.checked(world, None, None)
-        move, steps = one_of("move", move, MOVES), whole_number("steps", steps, 1, MAX_STEPS)
-        return cls(world, *crew_size(agents, writes), move, steps)
+        return cls(world, options, whole_number("steps", steps, 1, MAX_STEPS))
 
     def densities(self, strategies: Floats, repetitions: int, seed: list[int], job: Job) -> Floats:
         """Return the held and the last densities, each (strategies, repetitions), of new runs."""
@@ -43,9 +39,7 @@ class Holding:
                 self.world,
                 Strategy(runs[first:last]),
                 steps=self.steps,
-                agents=self.agents,
-                writes=self.writes,
-                move=self.move,
+                **vars(self.options),
                 every=self.steps,
                 rng=[*seed, first],
                 threads=job.threads,

@@ -12,7 +12,6 @@ from cellsteer.base.checks import (
     Cells,
     Floats,
     flag,
-    one_of,
     real_number,
     real_numbers,
     whole_number,
@@ -21,10 +20,11 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike
 from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, require_memory
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed
+from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.strategy import Strategy
-from cellsteer.control.world import MOVES, Move, Replicas, World
+from cellsteer.control.world import Replicas, World
 from cellsteer.displays import Displayed
-from cellsteer.engines.agents import COUNTS, SLOTS, Learners, Turns, X, Y
+from cellsteer.engines.agents import COUNTS, SLOTS, Learners, X, Y
 from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.engines.record import Record
@@ -214,7 +214,7 @@ def learn(
     agents = whole_number("agents", agents, 1, MAX_AGENTS)
     epochs = whole_number("epochs", epochs, 0, MAX_STEPS)
     every = whole_number("every", every, 1, MAX_STEPS)
-    rate, move = real_number("rate", rate, 0, 1), one_of("move", move, MOVES)
+    rate, options = real_number("rate", rate, 0, 1), AgentOptions(agents, move=move)
     targets = _targets(target_count, target_density, agents)
     shared, seed = flag("shared", shared), resolve_seed(rng)
     count, learners = len(copies), 1 if shared else agents
@@ -238,7 +238,7 @@ def learn(
     times, strategy_axes = epochs // every + 1, (COUNTS,) if shared else (agents, COUNTS)
     keys, places = replica_keys(seed, count), np.empty((count, agents, SLOTS), np.int64)
     learning = Learners(
-        Turns(agents, agents, move == "walk", keys, places),
+        options.turns(keys)._replace(places=places),
         targets,
         rate,
         probabilities=_prior(prior, (*copies.axes, *strategy_axes)).reshape(count, -1, COUNTS),

@@ -1,9 +1,17 @@
-"""The controllers by the names that commands and experiment files use."""
+"""The controllers that the command, sweeps and the laboratory know by name."""
 
-from collections.abc import Callable
+from functools import partial
 
+from cellsteer.base.parameters import REQUIRED
+from cellsteer.base.registry import Registry
 from cellsteer.control.controllers import Controller
 from cellsteer.control.lookahead import Lookahead
 from cellsteer.control.team import Team
 
-CONTROLLERS: dict[str, Callable[..., Controller]] = {"lookahead": Lookahead, "team": Team}
+CONTROLLERS = Registry[Controller](
+    "controller",
+    {
+        "lookahead": partial(Lookahead, target_density=REQUIRED),
+        "team": Team,
+    },
+)

@@ -125,7 +125,9 @@ def race(holding: Holding, repetitions: int, seed: int, job: Job) -> Survey:
 
     def run(stage: int, numbers: NDArray[np.intp], runs: int) -> Floats:
         part = job.within(*_PROGRESS[stage : stage + 2])
-        return holding.densities(STRATEGIES[numbers], runs, [seed, holding.agents, stage], part)
+        return holding.densities(
+            STRATEGIES[numbers], runs, [seed, holding.options.agents, stage], part
+        )
 
     everyone = np.arange(len(STRATEGIES))
     densities = run(0, everyone, 1)[0, :, 0]

@@ -15,10 +15,11 @@ from cellsteer.base.estimates import student
 from cellsteer.base.html import note
 from cellsteer.base.limits import MAX_REPETITIONS
 from cellsteer.base.streams import RngLike, resolve_seed
+from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.holding import Holding
 from cellsteer.control.racing import STRATEGIES, race
 from cellsteer.control.verdicts import WIDE_SCATTER
-from cellsteer.control.world import Move, World
+from cellsteer.control.world import World
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.simulation.trajectory import tidy
@@ -67,8 +68,8 @@ class Reach(Displayed):
         """A warning if the runs of an extreme scatter so widely that their mean describes none."""
         if self.swinging:
             return "the density swings within a run, so it need never be near the mean that is held"
-        crews = self.extremes if np.ndim(self.agents) else [self.extremes]
-        wide = [runs for crew in crews for runs in crew if runs.std() > WIDE_SCATTER]
+        pairs = self.extremes if np.ndim(self.agents) else [self.extremes]
+        wide = [runs for pair in pairs for runs in pair if runs.std() > WIDE_SCATTER]
         if not wide:
             return ""
         widest = max(wide, key=np.std)
@@ -136,7 +137,9 @@ def reach(
     counts: Any = list(agents) if listed else [agents]  # type: ignore[arg-type]
     if not counts:
         raise InputError("agents is an empty list; give a number of agents, or several")
-    holdings = [Holding.checked(world, count, writes, move, steps) for count in counts]
+    holdings = [
+        Holding.checked(world, AgentOptions(count, writes, move), steps) for count in counts
+    ]
     job = Job.checked(world.boundary, threads, device, progress)
     repetitions, seed = (
         whole_number("repetitions", repetitions, 1, MAX_REPETITIONS),
@@ -148,14 +151,13 @@ def reach(
         race(holding, repetitions, seed, job.within(*span))
         for holding, span in zip(holdings, spans, strict=True)
     ]
-    crews = np.array([holding.agents for holding in holdings])
 
     def shaped(values: Any) -> Any:
         array = np.array(values)
         return array if listed else array[0] if array.ndim > 1 else array.item()
 
     extremes = [survey.extremes for survey in surveys]
-    # Each of these is (crews, 2), with the lowest first.
+    # Each of these is (numbers of agents, 2), with the lowest first.
     means, lows, highs = np.array([student(runs, axis=1) for runs in extremes]).swapaxes(0, 1)
     winners = np.array([survey.winners for survey in surveys])
     floors, ceilings = np.array([survey.limits for survey in surveys]).T
@@ -170,7 +172,7 @@ def reach(
         lowest_strategy=shaped(STRATEGIES[winners[:, 0]]),
         highest_strategy=shaped(STRATEGIES[winners[:, 1]]),
         world=world,
-        agents=shaped(crews),
+        agents=shaped([holding.options.agents for holding in holdings]),
         steps=holdings[0].steps,
         move=move,
         seed=seed,

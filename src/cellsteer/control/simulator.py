@@ -7,18 +7,11 @@ from cellsteer.base.checks import Cells, integers, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_VIEW, require_memory
 from cellsteer.base.streams import Keys
+from cellsteer.control.agents import AgentOptions
 from cellsteer.control.controllers import PASS, Setting, Sight
-from cellsteer.control.world import Move
-from cellsteer.engines.agents import SLOTS, Directed, Turns
+from cellsteer.engines.agents import Directed
 from cellsteer.engines.backends import backend
 from cellsteer.engines.job import Device, Job
-
-
-def resumable_turns(setting: Setting, move: Move, keys: Keys) -> Turns:
-    """Return turns that may be taken a step at a time. Only walkers need to keep their places."""
-    walking = move == "walk"
-    places = np.zeros((setting.replicas * walking, setting.agents, SLOTS), np.int64)
-    return Turns(setting.agents, setting.writes, walking, keys, places)
 
 
 class Simulator:
@@ -31,7 +24,7 @@ class Simulator:
         self,
         setting: Setting,
         view: int | None,
-        move: Move,
+        options: AgentOptions,
         cells: Cells,
         keys: Keys,
         device: Device = "cpu",
@@ -43,7 +36,7 @@ class Simulator:
         size = setting.writes * ((view or 0) ** 2 + 64) + 32 * setting.agents
         require_memory(replicas * size, "the agents' views", "use fewer agents or replicas")
         self.setting, self.view, self.step = setting, view, 0
-        self._turns = resumable_turns(setting, move, keys)._replace(
+        self._turns = options.turns(keys, resumable=True)._replace(
             actions=setting.writes if view else 0
         )
         self._places_before_look = self._turns.places.copy()

@@ -8,24 +8,24 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import Cells, flag, on_host, one_of, whole_number
+from cellsteer.base.checks import Cells, flag, on_host, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.html import note
-from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, MAX_WRITES, require_memory
+from cellsteer.base.limits import MAX_STEPS, require_memory
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed, thresholds
+from cellsteer.control.agents import USUAL_AGENTS, AgentOptions, Move
 from cellsteer.control.controllers import Controller, Policy, Setting
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.strategy import Strategy, is_density
 from cellsteer.control.verdicts import density_verdict, is_reached, trend, verdict
-from cellsteer.control.world import MOVES, Move, Replicas, World
+from cellsteer.control.world import Replicas, World
 from cellsteer.engines.agents import COUNTS, Followers, Turns
 from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.engines.record import Record
 from cellsteer.simulation.trajectory import Trajectory
 
-_USUAL_AGENTS = 20
 _STEPS_BETWEEN_REPORTS = 64
 
 
@@ -87,8 +87,8 @@ def steer(
     job = Job.checked(world.boundary, threads, device, progress).holding(copies.start)
     steps = whole_number("steps", steps, 0, MAX_STEPS)
     every = whole_number("every", every, 1, MAX_STEPS)
-    agents, writes = crew_size(agents_for(agents, table), writes)
-    move, frames, seed = one_of("move", move, MOVES), flag("frames", frames), resolve_seed(rng)
+    options = AgentOptions(agents_for(agents, table), writes, move)
+    frames, seed = flag("frames", frames), resolve_seed(rng)
     last_tenth = max(1, (steps + 1) // 10)
     tail = steps + 1 - last_tenth
     record = Record.allocate(
@@ -102,15 +102,15 @@ def steer(
         empty=allocator(copies.start),
     )
 
-    abilities = powers(guide, move)
-    setting = Setting(world, len(copies), agents, writes, job.threads)
+    abilities = powers(guide, options.move)
+    setting = Setting(world, len(copies), options.agents, options.writes, job.threads)
     cells, keys = copies.cells(seed, job), replica_keys(seed, len(copies))
     policy = None
     if isinstance(guide, Strategy):
-        acting = followers(guide, Turns(agents, writes, move == "walk", keys))
+        acting = followers(guide, options.turns(keys))
         cells = backend(job.device).run(world.rule, cells, steps, keys, record, job, acting)
     else:
-        simulator = Simulator(setting, guide.view, move, cells, keys, job.device)
+        simulator = Simulator(setting, guide.view, options, cells, keys, job.device)
         policy = policy_of(guide, setting)
         cells = _follow(policy, simulator, steps, record, job)
 
@@ -119,7 +119,8 @@ def steer(
     kept = record.frames_of(cells) if frames else None
     run = (world.rule, steps, every, seed, cells, density, kept)
     held = record.totals.reshape(copies.axes) / (last_tenth * math.prod(world.shape))
-    return _judged(Outcome(*run, world, agents, writes, *abilities, held), guide, policy)
+    outcome = Outcome(*run, world, options.agents, options.writes, *abilities, held)
+    return _judged(outcome, guide, policy)
 
 
 def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | None) -> Outcome:
@@ -150,15 +151,6 @@ def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | Non
 def explanation(policy: Policy | None, cells: Cells, steps: int) -> str:
     """Return what a policy knows of why these (replicas, height, width) cells miss its target."""
     return str(policy.explain(cells, steps)) if policy and hasattr(policy, "explain") else ""
-
-
-def crew_size(agents: int, writes: int | None) -> tuple[int, int]:
-    """Return the agents, and their writes in a step."""
-    agents = whole_number("agents", agents, 0, MAX_AGENTS)
-    writes = agents if writes is None else whole_number("writes", writes, 0, MAX_WRITES)
-    if writes and not agents:
-        raise InputError(f"writes={writes} needs somebody to write; use agents=1 or more")
-    return agents, writes
 
 
 def powers(
@@ -215,7 +207,7 @@ def as_guide(strategy: Controller | Lesson | Strategy | ArrayLike) -> Controller
 
 def agents_for(agents: int | None, strategy: Strategy | None) -> int:
     if strategy is None or strategy.shared:
-        return _USUAL_AGENTS if agents is None else agents
+        return USUAL_AGENTS if agents is None else agents
     owners: int = strategy.probabilities.shape[-2]
     if agents is not None and whole_number("agents", agents) != owners:
         raise InputError(

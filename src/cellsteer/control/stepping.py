@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.base.checks import Cells, binary_cells, one_of, whole_number
+from cellsteer.base.checks import Cells, binary_cells, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_STEPS
 from cellsteer.base.streams import (
@@ -12,20 +12,20 @@ from cellsteer.base.streams import (
     replica_keys,
     resolve_seed,
 )
+from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.controllers import PASS, Controller, Policy, Setting
 from cellsteer.control.learning import Lesson
-from cellsteer.control.simulator import Simulator, resumable_turns
+from cellsteer.control.simulator import Simulator
 from cellsteer.control.steering import (
     agents_for,
     as_guide,
-    crew_size,
     explanation,
     followers,
     policy_of,
     powers,
 )
 from cellsteer.control.strategy import Strategy
-from cellsteer.control.world import MOVES, Move, Replicas, World
+from cellsteer.control.world import Replicas, World
 from cellsteer.engines.backends import backend
 from cellsteer.engines.job import Job
 
@@ -54,8 +54,8 @@ class Steering:
                 f"Steering runs one world, and was given {len(copies)} replicas; "
                 "give one start and one replica's strategy, or use steer"
             )
-        setting = Setting(world, 1, *crew_size(agents_for(agents, table), writes), threads=1)
-        self.move, self.sees = powers(guide, one_of("move", move, MOVES))
+        options = AgentOptions(agents_for(agents, table), writes, move)
+        self.move, self.sees = powers(guide, options.move)
         self.world, self.seed = world, resolve_seed(rng)
         self.written: NDArray[np.int64] = np.empty((0, 3), np.int64)
         """The row, column and value (0, 1 or PASS) of each write in the last step."""
@@ -64,9 +64,10 @@ class Steering:
         self._run: _Following | Simulator
         self._policy: Policy | None = None
         if isinstance(guide, Strategy):
-            self._run = _Following(guide, setting, move, cells, keys)
+            self._run = _Following(guide, world, options, cells, keys)
         else:
-            self._run = Simulator(setting, guide.view, move, cells, keys)
+            setting = Setting(world, 1, options.agents, options.writes, threads=1)
+            self._run = Simulator(setting, guide.view, options, cells, keys)
             self._policy = policy_of(guide, setting)
 
     @property
@@ -107,13 +108,13 @@ class _Following:
     """A strategy's agents, whose turns the engine takes itself."""
 
     def __init__(
-        self, strategy: Strategy, setting: Setting, move: Move, cells: Cells, keys: Keys
+        self, strategy: Strategy, world: World, options: AgentOptions, cells: Cells, keys: Keys
     ) -> None:
-        written = np.empty((1, setting.writes, 3), np.int64)
-        agents = followers(strategy, resumable_turns(setting, move, keys))
+        written = np.empty((1, options.writes, 3), np.int64)
+        agents = followers(strategy, options.turns(keys, resumable=True))
         self._agents, self.step = agents._replace(written=written), 0
-        job = Job(setting.world.boundary == "periodic", 1, None)
-        self._replicas = backend("cpu").stepwise(setting.world.rule, cells.shape, keys, job)
+        job = Job(world.boundary == "periodic", 1, None)
+        self._replicas = backend("cpu").stepwise(world.rule, cells.shape, keys, job)
         self.load(cells)
 
     @property

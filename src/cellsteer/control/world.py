@@ -1,7 +1,7 @@
 """The world that agents live in, and how its replicas start."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -12,10 +12,6 @@ from cellsteer.engines.backends import allocator
 from cellsteer.engines.job import BOUNDARIES, Boundary, Job
 from cellsteer.rules import Rule, RuleLike, as_rule
 from cellsteer.simulation.runs import ShapeLike, checked_shape, random_cells
-
-Move: TypeAlias = Literal["jump", "walk"]
-
-MOVES: tuple[Move, ...] = get_args(Move)
 
 
 @dataclass(frozen=True, init=False)
@@ -50,8 +46,7 @@ class World:
 
     def description(self) -> dict[str, Any]:
         """Return the world as plain data."""
-        settings = {"density": self.density, "boundary": self.boundary}
-        return {"rule": str(self.rule), "shape": list(self.shape), **settings}
+        return vars(self) | {"rule": str(self.rule), "shape": list(self.shape)}
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import MultiBinary, MultiDiscrete
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.base.checks import Floats, first_wrong, integers, one_of, real_number, whole_number
+from cellsteer.base.checks import Floats, first_wrong, integers, real_number, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, MAX_VIEW
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed
+from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.controllers import PASS, Setting
 from cellsteer.control.simulator import Simulator
-from cellsteer.control.world import MOVES, Move, Replicas, World
+from cellsteer.control.world import Replicas, World
 from cellsteer.engines.job import Job, thread_count
 
 Observation: TypeAlias = NDArray[np.int8]
@@ -49,7 +50,7 @@ class Episodes:
         self.view = None if view is None else whole_number("view", view, 1, MAX_VIEW)
         self.choices = (*world.shape, len(_VALUES)) if view is None else (len(_VALUES),)
         """How many options an agent has for each number of its action."""
-        self._move = one_of("move", move, MOVES)
+        self._options = AgentOptions(agents, move=move)
         if view is None and move == "walk":
             raise InputError("with view=None agents choose their cells; leave out move='walk'")
         self._simulator: Simulator | None = None
@@ -72,7 +73,7 @@ class Episodes:
         copies = Replicas.checked(setting.world, setting.replicas, (options or {}).get("start"))
         job = Job.checked(setting.world.boundary, setting.threads, "cpu", None)
         cells, keys = copies.cells(seed, job), replica_keys(seed, setting.replicas)
-        self._simulator = Simulator(setting, self.view, self._move, cells, keys)
+        self._simulator = Simulator(setting, self.view, self._options, cells, keys)
 
     def advance(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
         """Take a step under `actions`, which the caller's space gives this `shape`."""

@@ -16,8 +16,9 @@ from cellsteer.engines.backends import backend
 from cellsteer.engines.job import Job
 from cellsteer.engines.trials import Trials
 from cellsteer.evolution.baselines import balanced_density, constant_answers
+from cellsteer.evolution.names import as_task
 from cellsteer.evolution.rings import Mix
-from cellsteer.evolution.tasks import Task, TaskLike, as_task, ending_table, stated_density
+from cellsteer.evolution.tasks import Task, TaskLike, ending_table, stated_density
 
 Counts: TypeAlias = NDArray[np.int64]
 

@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import Cells, binary_cells, one_of, real_number
+from cellsteer.base.checks import Cells, binary_cells, real_number
 from cellsteer.base.errors import InputError
 from cellsteer.rules import PUBLISHED_SIZES
 
@@ -98,34 +98,6 @@ class Synchronisation:
     @ignores_order
     def endings(self, rings: Cells) -> Sequence[Ending]:
         return [(0, 1), (1, 0)]
-
-
-_NAMED: dict[str, Task] = {
-    "density": Density(),
-    "synchronisation": Synchronisation(),
-    "synchronization": Synchronisation(),
-}
-
-
-def as_task(task: TaskLike) -> Task:
-    if isinstance(task, str):
-        return _NAMED[one_of("task", task.strip().lower(), _NAMED)]
-    if isinstance(task, type) or not isinstance(task, Task):
-        raise InputError(
-            f"task={task!r} is not a task; use 'density', 'synchronisation', "
-            "or an object with a method endings(rings)"
-        )
-    return task
-
-
-def named_task(name: str, threshold: float | None) -> Task:
-    """Return a built-in task, as commands and experiment files give it."""
-    task = as_task(name)
-    if threshold is None:
-        return task
-    if not isinstance(task, Density):
-        raise InputError(f"threshold belongs to the density task; leave it out for {name}")
-    return Density(threshold)
 
 
 def stated_density(task: Task, size: int) -> float | None:

@@ -1,24 +1,33 @@
 """The built-in experiments: each is one public call with flat parameters, and its columns."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from cellsteer.base.checks import one_of
 from cellsteer.base.errors import InputError
+from cellsteer.base.parameters import parameters_of
 from cellsteer.base.streams import SeedBatch
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.engines.job import Boundary, Job
 from cellsteer.evolution import Found, Score, evolve, score
-from cellsteer.evolution.tasks import named_task
+from cellsteer.evolution.names import TASKS
 from cellsteer.planning import Terrain
 from cellsteer.planning.rovers import Mission, MissionLog
-from cellsteer.planning.rovers.names import USUAL_CAMERA, USUAL_PRACTICE, Kind, makers_by_kind
+from cellsteer.planning.rovers.names import ROVERS
 from cellsteer.rules import as_rule
 from cellsteer.simulation.runs import checked_shape, random_cells
 from cellsteer.simulation.trajectory import Trajectory, trajectory_of
 from cellsteer.sweeps.experiments import Call
+
+WORLD_OPTIONS = [name for name in parameters_of(World) if name not in ("rule", "shape", "density")]
+MAP_OPTIONS = ("shape", "rocks", "clusters", "walls", "maze", "pits")
+
+
+def _take(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Remove and return those of the `names` that were given."""
+    return {name: options.pop(name) for name in names if name in options}
 
 
 def _start(call: Call, rule: str, shape: Any, density: Any) -> Any:
@@ -33,10 +42,11 @@ def _start(call: Call, rule: str, shape: Any, density: Any) -> Any:
 
 
 def _world(
-    call: Call, rule: str, shape: Any, density: Any, boundary: Boundary
+    call: Call, rule: str, shape: Any, density: Any, options: dict[str, Any]
 ) -> tuple[World, Any]:
     start = _start(call, rule, shape, density)
-    return World(rule, start.shape[-2:], np.ravel(density)[0], boundary), start
+    own = _take(options, WORLD_OPTIONS)
+    return World(rule, start.shape[-2:], np.ravel(density)[0], **own), start
 
 
 def perform_run(
@@ -65,11 +75,10 @@ def perform_learn(
     rule: str,
     shape: Any = 13,
     density: Any = 0.5,
-    boundary: Boundary = "periodic",
     epochs: int = 20_000,
     **options: Any,
 ) -> Lesson:
-    world, start = _world(call, rule, shape, density, boundary)
+    world, start = _world(call, rule, shape, density, options)
     return learn(world, epochs=epochs, every=max(epochs, 1), start=start, **options, **call)
 
 
@@ -84,25 +93,22 @@ def perform_steer(
     rule: str,
     shape: Any = 100,
     density: Any = 0.5,
-    boundary: Boundary = "periodic",
     steps: int = 10_000,
     strategy: Any = None,
     controller: str | None = None,
-    target_density: float | None = None,
     **options: Any,
 ) -> Outcome:
-    guide = _guide(strategy, controller, target_density)
-    world, start = _world(call, rule, shape, density, boundary)
+    guide = _guide(strategy, controller, _take(options, CONTROLLERS.parameters()))
+    world, start = _world(call, rule, shape, density, options)
     return steer(world, guide, steps=steps, every=max(steps, 1), start=start, **options, **call)
 
 
-def _guide(strategy: Any, controller: str | None, target_density: float | None) -> Any:
-    if strategy is not None and controller is None and target_density is None:
+def _guide(strategy: Any, controller: str | None, given: dict[str, Any]) -> Any:
+    if strategy is not None and controller is None and all(v is None for v in given.values()):
         return strategy
-    if strategy is None and controller is not None and target_density is not None:
-        make = CONTROLLERS[one_of("controller", controller, list(CONTROLLERS))]
-        return make(target_density=target_density)
-    raise InputError("give either a strategy, or a controller and its target_density")
+    if strategy is None and controller is not None:
+        return CONTROLLERS.maker(controller, given)()
+    raise InputError("give either a strategy, or a controller and its parameters")
 
 
 def measure_outcome(outcome: Outcome) -> dict[str, Any]:
@@ -111,20 +117,18 @@ def measure_outcome(outcome: Outcome) -> dict[str, Any]:
     return {"final_density": final.reshape(outcome.cells.shape[:-2]), "held": outcome.held}
 
 
-def perform_score(
-    call: Call, /, rule: str, task: str = "density", threshold: float | None = None, **options: Any
-) -> Score:
-    return score(as_rule(rule), named_task(task, threshold), **options, **call)
+def perform_score(call: Call, /, rule: str, task: str = "density", **options: Any) -> Score:
+    make = TASKS.maker(task, _take(options, TASKS.parameters()))
+    return score(as_rule(rule), make(), **options, **call)
 
 
 def measure_score(result: Score) -> dict[str, Any]:
     return {name: getattr(result, name) for name in ("value", "low", "high", "baseline")}
 
 
-def perform_evolve(
-    call: Call, /, task: str = "density", threshold: float | None = None, **options: Any
-) -> Found:
-    return evolve(named_task(task, threshold), test_sizes=(), **options, **call)
+def perform_evolve(call: Call, /, task: str = "density", **options: Any) -> Found:
+    make = TASKS.maker(task, _take(options, TASKS.parameters()))
+    return evolve(make(), test_sizes=(), **options, **call)
 
 
 def measure_found(found: Found) -> dict[str, Any]:
@@ -132,21 +136,13 @@ def measure_found(found: Found) -> dict[str, Any]:
 
 
 def perform_rover(
-    call: Call,
-    /,
-    rover: str = "planner",
-    map: str | None = None,
-    camera: int = USUAL_CAMERA,
-    practice: int = USUAL_PRACTICE,
-    **options: Any,
+    call: Call, /, rover: str = "planner", map: str | None = None, **options: Any
 ) -> MissionLog:
-    landscape = {name: options.pop(name) for name in options.keys() - {"slip", "max_moves"}}
+    landscape = _take(options, MAP_OPTIONS)
     if map is not None and landscape:
         raise InputError(f"{min(landscape)} is for a generated map; leave it out, or the map")
     terrain = Terrain.random(**landscape, rng=call["rng"]) if map is None else Terrain.parse(map)
-    make = makers_by_kind(camera, practice)[
-        Kind(one_of("rover", rover, [kind.value for kind in Kind]))
-    ]
+    make = ROVERS.maker(rover, _take(options, ROVERS.parameters()))
     mission = Mission(terrain, make(), **options, rng=call["rng"])
     while not mission.done:
         mission.tick()

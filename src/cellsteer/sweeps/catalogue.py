@@ -1,27 +1,37 @@
 """The experiments that a sweep knows by name. Each can be rehearsed, to check a grid."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from cellsteer.base.checks import real_number, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_STEPS
+from cellsteer.base.parameters import parameters_of
+from cellsteer.base.registry import Registry
 from cellsteer.control import Strategy
+from cellsteer.control.agents import AgentOptions
+from cellsteer.control.names import CONTROLLERS
+from cellsteer.evolution.names import TASKS
+from cellsteer.planning.rovers.names import ROVERS
 from cellsteer.sweeps import calls
 from cellsteer.sweeps.experiments import Call, Experiment, require_known
 from cellsteer.sweeps.functions import from_function
 from cellsteer.sweeps.grid import Parameters
 
 _REHEARSAL = Call(rng=0, threads=1, progress=None)
+_LEARNING = ("target_count", "target_density", "agents", "rate", "shared", "move")
+_SCORING = ("size", "steps", "samples", "rings")
+_SEARCH = ("method", "radius", "generations", "test_samples", "population", "elites", "mutations")
 
 
 def as_experiment(experiment: str | Callable[..., Any]) -> Experiment:
     if callable(experiment):
         return from_function(experiment)
-    require_known([str(experiment)], _EXPERIMENTS, "known experiment")
-    return _EXPERIMENTS[experiment]
+    known = {built_in.name: built_in for built_in in _built_in()}
+    require_known([str(experiment)], known, "known experiment")
+    return known[experiment]
 
 
 def _one_strategy(strategy: Any) -> None:
@@ -49,10 +59,15 @@ def _experiment(
     perform: Callable[..., Any],
     measure: Callable[[Any], Mapping[str, Any]],
     least: Parameters,
-    options: str = "",
+    options: Iterable[str] = (),
     stacked: Mapping[str, Callable[[Any], object]] | None = None,
+    registry: Registry[Any] | None = None,
 ) -> Experiment:
-    """`options` names what `perform` passes on untouched, whose defaults are the call's."""
+    """`options` names what `perform` passes on untouched, whose defaults are the call's.
+
+    The parameters of a `registry` are options too, of which one thing or more in a grid must
+    take each that is given.
+    """
     own = [
         p
         for p in inspect.signature(perform).parameters.values()
@@ -60,52 +75,56 @@ def _experiment(
     ]
     passed = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
-        for name in options.split()
+        for name in (*options, *(registry.parameters() if registry else ()))
     ]
     name, signature = perform.__name__.removeprefix("perform_"), inspect.Signature(own + passed)
     rehearse = partial(_rehearse, perform, least, stacked or {})
-    return Experiment(name, signature, perform, measure, bool(stacked), stacked or {}, rehearse)
+    return Experiment(
+        name, signature, perform, measure, bool(stacked), stacked or {}, rehearse, registry=registry
+    )
 
 
 _DENSITY: dict[str, Callable[[Any], object]] = {
     "density": partial(real_number, "density", low=0, high=1)
 }
-_EXPERIMENTS = {
-    experiment.name: experiment
-    for experiment in (
+
+
+def _built_in() -> tuple[Experiment, ...]:
+    return (
         _experiment(calls.perform_run, calls.measure_run, {"steps": 0}, stacked=_DENSITY),
         _experiment(
             calls.perform_learn,
             calls.measure_lesson,
             {"epochs": 0},
-            "target_count target_density agents rate shared move",
+            [*calls.WORLD_OPTIONS, *_LEARNING],
             _DENSITY,
         ),
         _experiment(
             calls.perform_steer,
             calls.measure_outcome,
             {"steps": 0},
-            "agents writes move",
+            [*calls.WORLD_OPTIONS, *parameters_of(AgentOptions)],
             _DENSITY | {"strategy": _one_strategy},
+            CONTROLLERS,
         ),
         _experiment(
             calls.perform_score,
             calls.measure_score,
             {"samples": 1, "steps": 0},
-            "size steps samples rings",
+            _SCORING,
+            registry=TASKS,
         ),
         _experiment(
             calls.perform_evolve,
             calls.measure_found,
             {"generations": 1, "steps": 0, "test_samples": 1},
-            "method size steps radius generations test_samples "
-            "population elites mutations samples rings",
+            [*_SCORING, *_SEARCH],
+            registry=TASKS,
         ),
         _experiment(
             calls.perform_rover,
             calls.measure_mission,
             {"max_moves": 0},
-            "slip max_moves shape rocks clusters walls maze pits",
+            ["slip", "max_moves", *calls.MAP_OPTIONS, *ROVERS.parameters()],
         ),
     )
-}

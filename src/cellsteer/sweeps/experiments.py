@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from cellsteer.base.errors import InputError
+from cellsteer.base.registry import Registry
 from cellsteer.engines.job import Progress
 from cellsteer.sweeps.grid import ParameterGrid, Parameters, listed
 
@@ -38,6 +39,8 @@ class Experiment:
     """Raises what `perform` would say of some parameters, at next to no cost."""
     module: str | None = None
     """Where a user's function is defined."""
+    registry: Registry[Any] | None = None
+    """What one parameter, named as its noun, chooses from."""
 
     def columns(self, result: Any) -> dict[str, Any]:
         """Return what `measure` finds, as plain data."""
@@ -46,6 +49,11 @@ class Experiment:
     def check(self, grid: ParameterGrid) -> None:
         """Refuse a grid with a wrong name or, as far as can be known, a wrong value."""
         self._check_names([*grid.fixed, *grid.vary])
+        if self.registry:
+            noun = self.registry.noun
+            usual = grid.fixed.get(noun, self.signature.parameters[noun].default)
+            names = [name for name in grid.vary.get(noun, [usual]) if name is not None]
+            self.registry.require_used(names, grid.fixed | grid.vary)
         if self.rehearse is None:
             return
         stacked = self.stacked.keys() & grid.vary.keys()
