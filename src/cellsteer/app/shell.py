@@ -32,7 +32,18 @@ _PAGE_STYLE = {
 
 
 def laboratory() -> pn.viewable.Viewable:
-    """Return a new laboratory, which shares nothing with any other. A notebook displays it."""
+    """Return a new laboratory, which shares nothing with any other.
+
+    Returns
+    -------
+    panel.viewable.Viewable
+        A notebook displays it, as the last line of a cell.
+
+    Examples
+    --------
+    >>> from cellsteer.app import laboratory
+    >>> lab = laboratory()
+    """
     pn.extension(inline=True)
     return _laboratory(WeakSet())
 
@@ -80,7 +91,24 @@ def serve(
     show: bool = True,
     announce: Callable[[str], object] = print,
 ) -> None:
-    """Serve a laboratory to each tab until Ctrl-C. Port 0 takes any that is free."""
+    """Serve a laboratory to each tab of a browser, until Ctrl-C.
+
+    Parameters
+    ----------
+    host : str, default "127.0.0.1"
+        The address to listen on. There is no login.
+    port : int, default 5006
+        0 takes any that is free.
+    show : bool, default True
+        Whether to open a browser.
+    announce : callable, default print
+        Called with the laboratory's address.
+
+    Examples
+    --------
+    >>> from cellsteer.app import serve
+    >>> serve(port=0)  # doctest: +SKIP
+    """
     opened: WeakSet[Page] = WeakSet()
     per_app_patterns.insert(0, ("/ws", _PromptSocket))
     try:

@@ -2,8 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Callable
-from functools import partial, reduce
+from collections.abc import Callable, Mapping
+from functools import cache, partial, reduce
 from operator import or_
 from types import NoneType, UnionType
 from typing import Any, NamedTuple, Union, get_args, get_origin
@@ -20,7 +20,8 @@ class Parameter(NamedTuple):
     """The first sentence under its name in the NumPy-style docstring."""
 
 
-def parameters_of(make: Callable[..., object]) -> dict[str, Parameter]:
+@cache
+def parameters_of(make: Callable[..., object]) -> Mapping[str, Parameter]:
     """Return what a class or a function takes by name. A `partial` may give it other defaults."""
     docstring = inspect.getdoc(partial(make).func) or ""
     return {

@@ -15,7 +15,7 @@ from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.outputs import FIGURES, format_of
 from cellsteer.cli.parsing import parse_numbers
-from cellsteer.cli.starts import choose_boundary, choose_start, read_subject
+from cellsteer.cli.starts import choose_world, read_subject
 from cellsteer.cli.strides import series_stride
 from cellsteer.control.steering import powers
 from cellsteer.control.world import Replicas
@@ -68,13 +68,11 @@ def learn(
     """
     paths = outputs.check_outputs(out, _FORMATS)
     parsed, source = read_subject(rule, start)
-    boundary = choose_boundary(boundary, source)
     if bool(target_count) == bool(target_density):
         raise InputError("give one target: --target-count (0 to 9) or --target-density (0 to 1)")
-    sides, density, cells = choose_start(
-        parsed, start=source, shape=shape, density=density, replicas=replicas, default_side=13
+    world, cells = choose_world(
+        parsed, source, boundary, shape=shape, density=density, replicas=replicas, default_side=13
     )
-    world = cs.World(parsed, sides, density=density, boundary=boundary)
     copies = len(Replicas.checked(world, replicas, cells))
     numbers = _NUMBERS_A_RECORD * copies * (1 if shared else agents)
 

@@ -15,7 +15,7 @@ from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.parsing import parse_sizes
-from cellsteer.cli.starts import choose_start
+from cellsteer.cli.starts import choose_world
 from cellsteer.control.agents import AgentOptions
 from cellsteer.control.breeding import Senses
 from cellsteer.control.reaching import UNDECIDED, WITHIN
@@ -88,10 +88,9 @@ def reach(
         real_number("--target-density", target_density, 0, 1)
     if evolve is not None:
         _check_evolving(evolve, target_density, counts, generations)
-    sides, density, _ = choose_start(
-        parsed, start=None, shape=shape, density=density, replicas=None, default_side=100
+    world, _ = choose_world(
+        parsed, None, boundary, shape=shape, density=density, replicas=None, default_side=100
     )
-    world = cs.World(parsed, sides, density=density, boundary=boundary)
     common: dict[str, Any] = {"steps": steps, "writes": writes, "move": move}
     common |= {"rng": resolve_seed(seed), "threads": threads, "device": device}
 
@@ -112,7 +111,7 @@ def reach(
         bred.strategy.save(evolve)
 
     _, sees = powers(cs.Strategy(found.lowest_strategy))
-    lattice = display.Lattice(parsed, sides, boundary, None)
+    lattice = display.Lattice(parsed, world.shape, boundary, None)
     setup = {"steps": steps, "sees": sees, "move": move, "seed": found.seed}
     if writes is not None:
         setup["writes"] = writes

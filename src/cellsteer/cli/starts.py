@@ -5,7 +5,7 @@ import re
 import reprlib
 from pathlib import Path
 from tokenize import TokenError
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -91,6 +91,14 @@ def choose_start(
         require_cells(replicas, found)
         cells = np.broadcast_to(cells, (replicas, *found))
     return Start(found, _DEFAULT_DENSITY, cells)
+
+
+def choose_world(
+    rule: cs.Rule, start: Source, boundary: Boundary | None, **lattice: Any
+) -> tuple[cs.World, Cells | None]:
+    """Return the world and any given cells, from the options that `choose_start` takes."""
+    shape, density, cells = choose_start(rule, start=start, **lattice)
+    return cs.World(rule, shape, density, choose_boundary(boundary, start)), cells
 
 
 def read_target(path: Path) -> Cells:

@@ -16,7 +16,7 @@ from cellsteer.cli.outputs import check_outputs, format_of
 from cellsteer.cli.parameters import chosen, given_values
 from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
-from cellsteer.cli.starts import choose_boundary, choose_start, read_subject
+from cellsteer.cli.starts import choose_world, read_subject
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.world import Replicas
 from cellsteer.engines.job import Progress
@@ -61,13 +61,11 @@ def steer(
     paths = check_outputs(out, FORMATS)
     parsed, source = read_subject(rule, start)
     check_pattern_outputs(paths, parsed)
-    boundary = choose_boundary(boundary, source)
     own = {name: given.pop(name, None) for name in CONTROLLERS.parameters()}
     guide, agents = _guide(strategy, controller, own), given_values(given)
-    sides, density, cells = choose_start(
-        parsed, start=source, shape=shape, density=density, replicas=replicas, default_side=100
+    world, cells = choose_world(
+        parsed, source, boundary, shape=shape, density=density, replicas=replicas, default_side=100
     )
-    world = cs.World(parsed, sides, density=density, boundary=boundary)
     simulate: Callable[..., cs.Outcome] = partial(
         cs.steer,
         world,
@@ -91,9 +89,11 @@ def steer(
 
     recording = record(
         simulate_all,
-        partial(simulate, first, start=None if cells is None else cells.reshape(-1, *sides)[0]),
+        partial(
+            simulate, first, start=None if cells is None else cells.reshape(-1, *world.shape)[0]
+        ),
         paths,
-        shape=sides,
+        shape=world.shape,
         replicas=len(Replicas.checked(world, replicas, cells, strategies)),
         steps=steps,
         every=every,
@@ -107,7 +107,7 @@ def steer(
         settings = {"controller": controller, "target": target} | own | settings
     if outcome.verdict is not None:
         settings |= {"reached": bool(outcome.reached.all()), "verdict": outcome.verdict}
-    present("steer", recording, paths, boundary=boundary, settings=settings, as_json=as_json)
+    present("steer", recording, paths, boundary=world.boundary, settings=settings, as_json=as_json)
 
 
 def _guide(

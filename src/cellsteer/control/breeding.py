@@ -38,20 +38,39 @@ _STAGES = (
 
 @dataclass(frozen=True, eq=False)
 class Bred(Displayed):
-    """An evolved strategy, which `steer` takes as it is."""
+    """An evolved strategy, as `evolve_strategy` returns it. `steer` takes it as it is.
+
+    Attributes
+    ----------
+    target_density : float
+    distance : float
+        How far a run stays from the target: the mean over `densities`, each taken alone.
+    verdict : str
+        In how many of those runs the target was reached, and what they held.
+    generations, seed : int
+    strategy : Strategy
+    densities : float array, shape (16,)
+        What it held in each of 16 runs that the search never saw.
+    distances : float array, shape (generations,)
+        The best strategy's distance from the target in training, after each generation.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> world = cs.World("I", (4, 4))
+    >>> bred = cs.evolve_strategy(world, target_density=1, steps=20, generations=8, rng=0)
+    >>> bred.densities.shape, bred.distances.shape
+    ((16,), (8,))
+    """
 
     target_density: float
     distance: float
-    """How far a run stays from the target: the mean over `densities`, each taken alone."""
     verdict: str
-    """In how many of those runs the target was reached, and what they held."""
     generations: int
     seed: int
     strategy: Strategy = field(repr=False)
     densities: Floats = field(repr=False)
-    """What it held in each of 16 runs that the search never saw."""
     distances: Floats = field(repr=False)
-    """The champion's distance from the target in training, after each generation."""
 
     @property
     def density(self) -> float:
@@ -67,7 +86,13 @@ class Bred(Displayed):
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the distance from the target against the generations."""
+        """Draw the distance from the target against the generations.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default, those of a new figure.
+        """
         from cellsteer import plots
 
         axes = plots.fitness(self.distances[None], ax)
@@ -90,11 +115,47 @@ def evolve_strategy(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Bred:
-    """Search for the strategy whose held density is nearest the target, with the island search.
+    """Search for the strategy that holds a world nearest to a density, with the island search.
 
-    If an agent `senses` a "count", a strategy is ten probabilities; if the whole "view", it is a
-    write of 0 or 1 for each of the 512 views, alike for turned and mirrored ones. Fitness is the
-    mean over runs of each one's distance from the target, in the last tenth of `steps`.
+    Fitness is the mean over runs of each one's distance from the target.
+
+    Parameters
+    ----------
+    world : World
+    target_density : float
+        From 0 to 1.
+    senses : {"count", "view"}, default "count"
+        With "count", a strategy is ten probabilities, each in 28 levels from 0 to 1. With "view",
+        it is a write of 0 or 1 for each of the 512 3x3 squares, alike for turned and mirrored ones.
+    agents : int, default 20
+    steps : int, default 10000
+        The length of a run, of which the last tenth counts. A strategy is fitted to that length.
+    writes : int, optional
+        How many cells the agents write in a step, all together. By default, one each.
+    move : {"jump", "walk"}, default "jump"
+        Before it writes, an agent lands on any cell, or on a neighbour of its last, at random.
+    generations : int, default 20
+        How many times the population is bred.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Bred
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> world = cs.World("I", (4, 4))
+    >>> bred = cs.evolve_strategy(world, target_density=1, steps=20, generations=8, rng=0)
+    >>> round(bred.density, 1) >= 0.9
+    True
     """
     holding = Holding.checked(world, AgentOptions(agents, writes, move), steps)
     job = Job.checked(world.boundary, threads, device, progress)._replace(progress=None)

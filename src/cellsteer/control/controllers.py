@@ -16,28 +16,76 @@ PASS = -1
 
 @dataclass(frozen=True)
 class Setting:
-    """What a controller knows before a run."""
+    """What a controller knows before a run.
+
+    Attributes
+    ----------
+    world : World
+    replicas : int
+        How many independent copies of the world it steers at once.
+    agents : int
+    writes : int
+        The budget of one step. Write j of step t is by agent (t * writes + j) % agents.
+    threads : int
+        How many it may use.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> class Idle:
+    ...     view = 1
+    ...     def begin(self, setting):
+    ...         print(setting.agents, setting.writes)
+    ...         return lambda sight: [[cs.PASS] * setting.writes] * setting.replicas
+    >>> outcome = cs.steer(cs.World("life", (8, 8)), Idle(), steps=1, agents=4, writes=2)
+    4 2
+    """
 
     world: World
     replicas: int
     agents: int
     writes: int
-    """The budget of one step. Write j of step t is by agent (t * writes + j) % agents."""
     threads: int
 
 
 @dataclass(frozen=True)
 class Sight:
-    """What a controller is shown in one step."""
+    """What a controller is shown in one step.
+
+    Attributes
+    ----------
+    step : int
+        From 0.
+    cells : uint8 array, read-only
+        With a view, (replicas, writes, view, view), each around its agent's cell. Without one, the
+        whole (replicas, height, width).
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> class Coin:
+    ...     view = 3
+    ...     def begin(self, setting):
+    ...         def answer(sight):
+    ...             print(sight.step, sight.cells.shape)
+    ...             return sight.random(setting.writes) < 0.5
+    ...         return answer
+    >>> outcome = cs.steer(cs.World("life", (8, 8)), Coin(), steps=2, agents=5)
+    0 (1, 5, 3, 3)
+    1 (1, 5, 3, 3)
+    """
 
     step: int
     cells: Cells
-    """Read-only. With a view, (replicas, writes, view, view), each around its agent's cell;
-    without one, the whole (replicas, height, width)."""
     _keys: Keys = field(repr=False)
 
     def random(self, *shape: int) -> Floats:
-        """Return (replicas, *shape) numbers from 0 up to 1, fixed by the seed and this step."""
+        """Return (replicas, *shape) numbers from 0 up to 1, fixed by the seed and this step.
+
+        Parameters
+        ----------
+        *shape : int
+        """
         return uniforms(self._keys, CHOICE, self.step, shape)
 
 
@@ -46,7 +94,21 @@ Policy: TypeAlias = Callable[[Sight], ArrayLike]
 
 @runtime_checkable
 class Controller(Protocol):
-    """Decides what agents write. The simulator decides what they see, and keeps the budget."""
+    """Decides what agents write. The simulator decides what they see, and keeps the budget.
+
+    Any object with a `view` and a method `begin` is one. If it has a `target_density`, the outcome
+    says whether that was reached.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> class Eraser:
+    ...     view = 1
+    ...     def begin(self, setting):
+    ...         return lambda sight: 0 * sight.cells[..., 0, 0]
+    >>> print(cs.steer(cs.World("I", (8, 8)), Eraser(), steps=100, rng=0).held)
+    0.0
+    """
 
     @property
     def view(self) -> int | None:
@@ -56,8 +118,12 @@ class Controller(Protocol):
         """
 
     def begin(self, setting: Setting) -> Policy:
-        """Return the function that answers each step of one run, and holds its memory.
+        """Return the function that answers each step's `Sight` in one run, and holds its memory.
 
         With a view, an answer is (replicas, writes) values: 0, 1 or PASS. Without one, it is
         (replicas, up to `writes`, 3): a row, a column and such a value.
+
+        Parameters
+        ----------
+        setting : Setting
         """

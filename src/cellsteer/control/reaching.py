@@ -33,16 +33,44 @@ WITHIN, OUT, UNDECIDED = "within reach", "out of reach", "undecided"
 
 @dataclass(frozen=True, eq=False)
 class Reach(Displayed):
-    """What the 1,024 strategies hold. For a list of `agents`, each figure gains a first axis."""
+    """The densities that the 1,024 strategies hold, as `reach` returns them.
+
+    For a list of `agents`, each figure gains a first axis.
+
+    Attributes
+    ----------
+    lowest, highest : float
+        The means of fresh runs, which played no part in choosing the two strategies.
+    lowest_interval, highest_interval : float array, shape (2,)
+        The ends of each mean's 95% interval.
+    limits : float array, shape (2,)
+        A floor and a ceiling, beyond which the race has ruled out every strategy's mean.
+    lowest_strategy, highest_strategy : float array, shape (10,)
+        P(0) to P(9), as `steer` takes them.
+    world, agents, steps, move, seed
+        The settings.
+    runs : int
+        How many runs were made.
+    densities : float array, shape (1024,)
+        The density that each of `strategies` held in one run.
+    extremes : float array, shape (2, fresh runs), or a list of them for a list of `agents`
+        The runs behind `lowest` and `highest`.
+    swinging : bool
+        Whether the runs of an extreme end far from the density that they hold on average.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> found = cs.reach(cs.World("I", (4, 4)), steps=20, rng=0)
+    >>> found.verdict(0.5)
+    'within reach'
+    """
 
     lowest: Any
     highest: Any
-    """Like `lowest`, the mean of fresh runs, which played no part in choosing the strategy."""
     lowest_interval: Floats
     highest_interval: Floats
-    """The two ends of each mean's 95% interval."""
     limits: Floats
-    """A floor and a ceiling, beyond which the race has ruled out every strategy's mean."""
     lowest_strategy: Floats
     highest_strategy: Floats
     world: World
@@ -51,13 +79,9 @@ class Reach(Displayed):
     move: Move
     seed: int
     runs: Any = field(repr=False)
-    """How many runs were made."""
     densities: Floats = field(repr=False)
-    """The density that each of `strategies` held in one run."""
     extremes: Any = field(repr=False)
-    """The (2, runs) behind `lowest` and `highest`. For a list of `agents`, a list of those."""
     swinging: bool = field(repr=False)
-    """Whether the runs of an extreme end far from the density that they hold on average."""
 
     @property
     def strategies(self) -> Floats:
@@ -79,7 +103,15 @@ class Reach(Displayed):
         )
 
     def verdict(self, target_density: float) -> Any:
-        """Say "within reach", "out of reach" or, where the runs leave doubt, "undecided"."""
+        """Say whether a target is "within reach", "out of reach" or "undecided".
+
+        It is within reach between the two intervals, and out of reach beyond the limits.
+
+        Parameters
+        ----------
+        target_density : float
+            From 0 to 1.
+        """
         target = real_number("target_density", target_density, 0, 1)
         within = (self.lowest_interval[..., 1] <= target) & (
             target <= self.highest_interval[..., 0]
@@ -89,7 +121,13 @@ class Reach(Displayed):
         return words if words.ndim else words.item()
 
     def includes(self, target_density: float) -> Any:
-        """Say whether a target surely lies between the extremes. If not, see `verdict`."""
+        """Say whether a target surely lies between the extremes. If not, see `verdict`.
+
+        Parameters
+        ----------
+        target_density : float
+            From 0 to 1.
+        """
         return self.verdict(target_density) == WITHIN
 
     def to_frame(self) -> DataFrame:
@@ -99,7 +137,13 @@ class Reach(Displayed):
         return tidy(axes, "density", np.atleast_2d(self.densities)).drop(columns="replica")
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the densities that were held, against the number of agents."""
+        """Draw the densities that were held, against the number of agents.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default, those of a new figure.
+        """
         from cellsteer import plots
 
         agents, lowest, highest = np.atleast_1d(self.agents, self.lowest, self.highest)
@@ -127,11 +171,43 @@ def reach(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Reach:
-    """Steer with every deterministic count strategy, and find the densities that can be held.
+    """Find the lowest and the highest density at which the paper's agents can hold a world.
 
-    A strategy holds the mean density of the last tenth of `steps`. One run of each is a noisy
-    guide, so all that might be the lowest or the highest race on. The two winners are then
-    measured in `repetitions` fresh runs, or more if they are noisy. `agents` may be a list.
+    It steers with all 1,024 strategies whose P(m) are 0 or 1. One run of each is a noisy guide, so
+    all that might be the lowest or the highest race on, and the two winners are measured afresh.
+
+    Parameters
+    ----------
+    world : World
+    agents : int or list of int, default 20
+        Several numbers are surveyed in turn.
+    steps : int, default 10000
+        The length of a run. It holds the mean density of its last tenth.
+    writes : int, optional
+        How many cells the agents write in a step, all together. By default, one each.
+    move : {"jump", "walk"}, default "jump"
+        Before it writes, an agent lands on any cell, or on a neighbour of its last, at random.
+    repetitions : int, default 16
+        The fewest fresh runs that measure each winner. Noisy ones get more.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Reach
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> found = cs.reach(cs.World("I", (4, 4)), steps=20, rng=0)
+    >>> found.lowest, found.highest
+    (0.0, 1.0)
     """
     listed = np.iterable(agents)
     counts: Any = list(agents) if listed else [agents]  # type: ignore[arg-type]

@@ -31,7 +31,35 @@ _STEPS_BETWEEN_REPORTS = 64
 
 @dataclass(frozen=True, eq=False)
 class Outcome(Trajectory):
-    """What a steered world did. Each density is measured after the world's step."""
+    """What a steered world did, as `steer` returns it. Densities are read after each update.
+
+    Attributes
+    ----------
+    rule, steps, every, seed, cells, density, frames
+        As in a `Trajectory`.
+    world : World
+    agents, writes : int
+        How many agents there were, and how many cells they could write in a step.
+    move : {"jump", "walk", "choose"}
+        How they came to their cells.
+    sees : str
+        What each agent could see, in words.
+    held : float, or array with one for each replica
+        The mean density over every step of the last tenth of the run.
+    target_density : float or None
+        That of the controller, lesson or evolved strategy, if it has one.
+    reached : bool, array with one for each replica, or None
+        Whether it held the target density, or ended in the target pattern. None without a target.
+    verdict : str or None
+        That in words, with what is known of a miss.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> outcome = cs.steer(cs.World("I", (8, 8)), [1] * 10, steps=100, rng=0)
+    >>> print(outcome.held, outcome.sees)
+    1.0 3x3 count
+    """
 
     _shown = ("held", "rule", "world.shape", "steps", "agents", "writes", "move", "sees", "seed")
 
@@ -40,15 +68,10 @@ class Outcome(Trajectory):
     writes: int
     move: Move | Literal["choose"]
     sees: str
-    """What each agent could see, in words."""
     held: Any
-    """The mean density over every step of the last tenth of the run, for each replica."""
     target_density: float | None = None
-    """That of the controller, lesson or evolved strategy, if it has one."""
     reached: Any = None
-    """Whether each replica held the target density, or ended in the target pattern."""
     verdict: str | None = None
-    """That in words, with what is known of a miss. Like `reached`, None without a target."""
 
     def _picture(self) -> str:
         return super()._picture() + (note(self.verdict) if self.verdict else "")
@@ -71,15 +94,54 @@ def steer(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Outcome:
-    """Let agents write to a world for `steps` steps.
+    """Let agents write to a world while it runs.
 
-    In a step the agents take `writes` turns in rotation (by default, one each), and then the world
-    steps. In its turn an agent moves, senses its count m, and writes 1 with probability P(m), else
-    0; or it does what a controller says. There are 20 agents unless `agents`, or a strategy that is
-    not shared, says otherwise.
+    In a step the agents take `writes` turns in rotation, and then the rule updates the lattice. In
+    its turn an agent moves, counts the live cells m in its 3x3 square, and writes 1 with
+    probability P(m), else 0; or it does what a controller says.
 
-    Replica i of a strategy steers replica i of the world. `start` replaces the random start. The
-    density, and the cells if `frames` is true, are recorded every `every` steps.
+    Parameters
+    ----------
+    world : World
+    strategy : Controller, Strategy, Lesson, Bred or array_like
+        What decides the writes. An array is P(0) to P(9), or anything else that `Strategy` takes.
+        Replica i of a strategy steers replica i of the world.
+    steps : int
+    agents : int, optional
+        By default 20, or one for each row of a strategy that is not shared.
+    writes : int, optional
+        How many cells the agents write in a step, all together. By default, one each.
+    move : {"jump", "walk"}, default "jump"
+        Before it writes, an agent lands on any cell, or on a neighbour of its last, at random.
+    start : array_like, shape (height, width) or (replicas, height, width), optional
+        Cells of 0 and 1, in place of a random start.
+    every : int, default 1
+        The steps from one record to the next.
+    frames : bool, default False
+        Whether to record the cells, as well as their density.
+    replicas : int, optional
+        How many independent copies to run. They give each result a first axis.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+    device : {"cpu", "cuda"}, default "cpu"
+        Where to compute. It never changes a result.
+    progress : callable, optional
+        Called now and then with the fraction done.
+
+    Returns
+    -------
+    Outcome
+
+    Examples
+    --------
+    Rule "I" keeps every cell, so agents that always write 0 empty the lattice.
+
+    >>> import cellsteer as cs
+    >>> outcome = cs.steer(cs.World("I", (8, 8)), [0] * 10, steps=100, replicas=2, rng=0)
+    >>> outcome.held
+    array([0., 0.])
     """
     guide = as_guide(strategy)
     table = guide if isinstance(guide, Strategy) else None

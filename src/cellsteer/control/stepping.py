@@ -31,7 +31,41 @@ from cellsteer.engines.job import Job
 
 
 class Steering:
-    """One run of `steer`, taken a few steps at a time. Undisturbed, it gives the same cells."""
+    """One run of `steer`, taken a few steps at a time. Undisturbed, it gives the same cells.
+
+    Parameters
+    ----------
+    world : World
+    strategy : Controller, Strategy, Lesson, Bred or array_like
+        What decides the writes. An array is P(0) to P(9), or anything else that `Strategy` takes.
+    agents : int, optional
+        By default 20, or one for each row of a strategy that is not shared.
+    writes : int, optional
+        How many cells the agents write in a step, all together. By default, one each.
+    move : {"jump", "walk"}, default "jump"
+        Before it writes, an agent lands on any cell, or on a neighbour of its last, at random.
+    start : array_like, shape (height, width), optional
+        Cells of 0 and 1, in place of a random start.
+    rng : int or numpy.random.Generator, optional
+        The seed. By default a fresh one, which the result records.
+
+    Attributes
+    ----------
+    written : int array, shape (writes, 3)
+        The row, column and value (0, 1 or PASS) of each write in the last step.
+    world, move, sees, seed
+        As in an `Outcome`.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> steering = cs.Steering(cs.World("I", (2, 3)), [1] * 10, rng=0)
+    >>> steering.advance(10).tolist()
+    [[1, 1, 1], [1, 1, 1]]
+    >>> steering.disturb([[0, 0, 0], [1, 1, 1]])
+    >>> print(steering.step, steering.cells.mean())
+    10 0.5
+    """
 
     def __init__(
         self,
@@ -58,7 +92,6 @@ class Steering:
         self.move, self.sees = powers(guide, options.move)
         self.world, self.seed = world, resolve_seed(rng)
         self.written: NDArray[np.int64] = np.empty((0, 3), np.int64)
-        """The row, column and value (0, 1 or PASS) of each write in the last step."""
         cells = copies.cells(self.seed, Job.checked(world.boundary, 1, "cpu", None))
         keys = replica_keys(self.seed, 1)
         self._run: _Following | Simulator
@@ -85,7 +118,12 @@ class Steering:
         return explanation(self._policy, self._run.cells, self.step)
 
     def advance(self, steps: int = 1) -> Cells:
-        """Take some steps, and return `cells`."""
+        """Take some steps, and return `cells`.
+
+        Parameters
+        ----------
+        steps : int, default 1
+        """
         run, policy, steps = self._run, self._policy, whole_number("steps", steps, 0, MAX_STEPS)
         if isinstance(run, _Following) and steps:
             (self.written,) = run.advance(steps)
@@ -97,7 +135,13 @@ class Steering:
         return self.cells
 
     def disturb(self, cells: ArrayLike) -> None:
-        """Replace the lattice. The agents keep their places and their memory."""
+        """Replace the lattice. The agents keep their places and their memory.
+
+        Parameters
+        ----------
+        cells : array_like, shape (height, width)
+            Of 0 and 1.
+        """
         cells = binary_cells("cells", cells)
         if cells.shape != self.world.shape:
             raise InputError(f"cells has shape {cells.shape}; give the world's {self.world.shape}")

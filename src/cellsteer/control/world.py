@@ -16,7 +16,25 @@ from cellsteer.simulation.runs import ShapeLike, checked_shape, random_cells
 
 @dataclass(frozen=True, init=False)
 class World:
-    """A two-dimensional rule on a lattice, and the density that it starts from."""
+    """A lattice for agents to steer: its rule, its size, its edges, and how it starts.
+
+    Parameters
+    ----------
+    rule : Rule or str
+        A two-dimensional rule, such as "life" or "B36/S23".
+    shape : (int, int)
+        The height and the width.
+    density : float, default 0.5
+        The chance that a cell is alive in a random start.
+    boundary : {"periodic", "dead"}, default "periodic"
+        Opposite edges are joined, or dead cells lie beyond them.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.World("life", (20, 30), density=0.3).description()
+    {'rule': 'B3/S23', 'shape': [20, 30], 'density': 0.3, 'boundary': 'periodic'}
+    """
 
     rule: Rule
     shape: tuple[int, ...]

@@ -17,7 +17,26 @@ from cellsteer.envs.frames import RENDERING, Frame, checked_mode, lattice_frame
 class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]
     """`SteeringEnv` for PettingZoo: its observation and its action, split among the agents.
 
-    They all earn the same reward, and all stop after `max_cycles` steps. `state()` is the lattice.
+    They all earn the same reward. `state()` is the whole lattice.
+
+    Parameters
+    ----------
+    max_cycles : int or None, default 1000
+        The steps after which all the agents stop. With None, they never do.
+    render_mode : {None, "rgb_array"}, default None
+        With "rgb_array", `render()` returns a picture of the lattice.
+    **settings
+        As for `SteeringEnv`.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> from cellsteer.envs import SteeringParallelEnv
+    >>> env = SteeringParallelEnv(world=cs.World("life", (8, 8), density=0), agents=2)
+    >>> views, infos = env.reset(seed=0)
+    >>> views, rewards, *_ = env.step({"agent_0": 1, "agent_1": 0})
+    >>> rewards
+    {'agent_0': -0.1, 'agent_1': -0.1}
     """
 
     def __init__(
@@ -44,14 +63,37 @@ class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]
         }
 
     def observation_space(self, agent: str) -> MultiBinary:
+        """Return what an agent may see.
+
+        Parameters
+        ----------
+        agent : str
+            Such as "agent_0".
+        """
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> Space[Any]:
+        """Return what an agent may do.
+
+        Parameters
+        ----------
+        agent : str
+            Such as "agent_0".
+        """
         return self.action_spaces[agent]
 
     def reset(
         self, seed: int | None = None, options: Info | None = None
     ) -> tuple[dict[str, Observation], dict[str, Info]]:
+        """Begin an episode, and return the observations and the infos, each by agent.
+
+        Parameters
+        ----------
+        seed : int, optional
+            It gives the start, the landings and the updates of `steer` with that `rng`.
+        options : dict, optional
+            Its "start" gives cells in place of a random start.
+        """
         if seed is not None:
             self._rng = np.random.default_rng(resolve_seed(seed))
         self._episodes.begin(self._rng if seed is None else seed, options)
@@ -59,6 +101,13 @@ class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]
         return self._observations(), self._infos(self._episodes.densities().item())
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        """Step the world as `SteeringEnv.step` does. Each result is a dict by agent.
+
+        Parameters
+        ----------
+        actions : dict
+            For each agent 0, 1 or DECLINE; with `view=None`, a row, a column and such a value.
+        """
         episodes, agents = self._episodes, self.agents
         if not agents:
             raise ResetNeeded("no episode is under way; call reset() first")

@@ -10,14 +10,42 @@ from cellsteer.envs.frames import RENDERING, checked_mode, lattice_frame
 
 
 class SteeringEnv(gymnasium.Env[Observation, Any]):
-    """Hold a world at a density, with one write by each agent in each step.
-
-    The `settings` are `world`, `target_density`, `agents`, `view`, `move` and `threads`.
+    """A Gymnasium environment: hold a world at a density, with a write by each agent in a step.
 
     Observation: the (agents, view, view) cells around the agents; with `view=None`, the lattice.
     Action: for each agent 0, 1 or DECLINE; with `view=None`, its row and column come before that.
     Reward: -|density - target_density| after the world's step.
     Ending: none but the time limit that `gymnasium.make` adds.
+
+    Parameters
+    ----------
+    render_mode : {None, "rgb_array"}, default None
+        With "rgb_array", `render()` returns a picture of the lattice.
+    **settings
+        Any of the other parameters.
+
+    Other Parameters
+    ----------------
+    world : World, default Life on 100x100 cells
+    target_density : float, default 0.1
+    agents : int, default 20
+    view : int or None, default 3
+        The odd side of the square that an agent sees where it lands. With None, agents see the
+        whole lattice, and choose their cells.
+    move : {"jump", "walk"}, default "jump"
+        An agent with a view lands on any cell, or on a neighbour of its last, at random.
+    threads : int, optional
+        By default, all the cores that this process may use. It never changes a result.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> from cellsteer.envs import DECLINE, SteeringEnv
+    >>> env = SteeringEnv(world=cs.World("life", (8, 8), density=0), agents=2)
+    >>> views, info = env.reset(seed=0)
+    >>> views, reward, terminated, truncated, info = env.step([1, DECLINE])
+    >>> views.shape, reward
+    ((2, 3, 3), -0.1)
     """
 
     metadata = RENDERING
@@ -29,12 +57,27 @@ class SteeringEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
+        """Begin an episode, and return the observation and the info, which holds the "density".
+
+        Parameters
+        ----------
+        seed : int, optional
+            It gives the start, the landings and the updates of `steer` with that `rng`.
+        options : dict, optional
+            Its "start" gives cells in place of a random start.
+        """
         super().reset(seed=seed)
         episodes = self._episodes
         episodes.begin(self.np_random if seed is None else seed, options)
         return episodes.observations()[0], {"density": episodes.densities().item()}
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
+        """Write, update the world, and return observation, reward, terminated, truncated and info.
+
+        Parameters
+        ----------
+        action : array_like, shape (agents,), or (3 * agents,) with `view=None`
+        """
         episodes = self._episodes
         episodes.advance(action, (episodes.setting.agents * len(episodes.choices),))
         densities = episodes.densities()

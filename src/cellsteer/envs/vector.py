@@ -14,9 +14,30 @@ from cellsteer.envs.frames import RENDERING, checked_mode, lattice_frame
 
 
 class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
-    """`num_envs` copies of `SteeringEnv`, whose episodes begin and end together.
+    """Copies of `SteeringEnv` that are stepped in one call, and whose episodes end together.
 
     The step after the last of an episode ignores its actions, and begins the next.
+
+    Parameters
+    ----------
+    num_envs : int, default 1
+        How many copies.
+    max_episode_steps : int or None, default 1000
+        With None, an episode never ends.
+    render_mode : {None, "rgb_array"}, default None
+        With "rgb_array", `render()` returns a picture of the lattice.
+    **settings
+        As for `SteeringEnv`.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> from cellsteer.envs import SteeringVectorEnv
+    >>> envs = SteeringVectorEnv(4, world=cs.World("life", (8, 8)), agents=2)
+    >>> views, info = envs.reset(seed=0)
+    >>> views, rewards, terminated, truncated, info = envs.step(views[..., 0, 0])
+    >>> views.shape, rewards.shape
+    ((4, 2, 3, 3), (4,))
     """
 
     def __init__(
@@ -38,6 +59,15 @@ class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
+        """Begin an episode in every world, and return the observations and the info.
+
+        Parameters
+        ----------
+        seed : int, optional
+            It gives the start, the landings and the updates of `steer` with that `rng`.
+        options : dict, optional
+            Its "start" gives cells in place of a random start.
+        """
         if not np.all((options or {}).get("reset_mask", True)):
             raise InputError(
                 "reset_mask leaves out some worlds, but these start together; reset them all, "
@@ -50,6 +80,12 @@ class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def step(
         self, actions: ArrayLike
     ) -> tuple[Observation, Floats, NDArray[np.bool_], NDArray[np.bool_], Info]:
+        """Step every world as `SteeringEnv.step` does. Results have the worlds on their first axis.
+
+        Parameters
+        ----------
+        actions : array_like, shape (num_envs, agents), or (num_envs, 3 * agents) with `view=None`
+        """
         episodes, worlds = self._episodes, self.num_envs
         if episodes.simulator.step >= self._limit:
             (observations, info), rewards = self.reset(), np.zeros(worlds)

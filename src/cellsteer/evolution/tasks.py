@@ -17,18 +17,35 @@ Method = TypeVar("Method", bound=Callable[..., Sequence[Ending]])
 
 @runtime_checkable
 class Task(Protocol):
-    """Says how rings should end. It is asked once for many rings, perhaps from several threads.
+    """Says how rings should end. A ring is a row of cells whose ends are joined.
+
+    Any object with a method `endings` is one. It is asked once for many rings, perhaps from several
+    threads.
 
     A task may also have a `critical_density`, a number or a method of the ring's size: the chance
     that a cell is alive in its hardest starts. Without one, that is the density nearest to a half
     at which no constant answer suits most starts.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> class Keep:
+    ...     def endings(self, rings):
+    ...         return [(rings, rings)]
+    >>> print(cs.score("W204", Keep(), size=15, samples=100, rng=0).value)
+    1.0
     """
 
     def endings(self, rings: Cells) -> Sequence[Ending]:
-        """Return the right endings for the (samples, size) starts; matching any one is success.
+        """Return the right endings for some starts; matching any one is success.
 
         An ending is a pair: the cells at the step limit, and the cells one step later. Each is
         anything of 0 and 1 that broadcasts to the shape of `rings`.
+
+        Parameters
+        ----------
+        rings : uint8 array, shape (samples, size)
+            The starts.
         """
 
 
@@ -46,7 +63,19 @@ def ignores_order(endings: Method) -> Method:
 
 @dataclass(frozen=True)
 class Density:
-    """Rest at all ones if the start's density is above `threshold`, and else at all zeros."""
+    """The task of a vote: a ring must come to rest at all ones or all zeros, by its start.
+
+    Parameters
+    ----------
+    threshold : float, default 0.5
+        Above this share of ones, a ring must end all ones. A size that allows a tie is refused.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> print(round(cs.score("gkl", cs.Density(), samples=1000, rng=0).value, 1))
+    0.8
+    """
 
     threshold: float = 0.5
 
@@ -72,6 +101,13 @@ class Density:
 
     @ignores_order
     def endings(self, rings: Cells) -> Sequence[Ending]:
+        """Return the one right ending: the answer for each ring, twice.
+
+        Parameters
+        ----------
+        rings : uint8 array, shape (samples, size)
+            The starts.
+        """
         size = rings.shape[1]
         tie = round(self.threshold * size, 9)
         if tie.is_integer():
@@ -87,7 +123,14 @@ class Density:
 
 @dataclass(frozen=True)
 class Synchronisation:
-    """Blink between all zeros and all ones, whatever the start."""
+    """The task of blinking between all zeros and all ones, whatever the start.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> print(cs.score("phi_sync", cs.Synchronisation(), samples=100, rng=0).value)
+    1.0
+    """
 
     critical_density = 0.5
     published_sizes = PUBLISHED_SIZES
@@ -97,6 +140,13 @@ class Synchronisation:
 
     @ignores_order
     def endings(self, rings: Cells) -> Sequence[Ending]:
+        """Return the two right endings: zeros and then ones, or the reverse.
+
+        Parameters
+        ----------
+        rings : uint8 array, shape (samples, size)
+            The starts.
+        """
         return [(0, 1), (1, 0)]
 
 

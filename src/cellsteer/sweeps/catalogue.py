@@ -10,7 +10,7 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_STEPS
 from cellsteer.base.parameters import parameters_of
 from cellsteer.base.registry import Registry
-from cellsteer.control import Strategy
+from cellsteer.control import Strategy, learn
 from cellsteer.control.agents import AgentOptions
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.evolution.names import TASKS
@@ -21,7 +21,8 @@ from cellsteer.sweeps.functions import from_function
 from cellsteer.sweeps.grid import Parameters
 
 _REHEARSAL = Call(rng=0, threads=1, progress=None)
-_LEARNING = ("target_count", "target_density", "agents", "rate", "shared", "move")
+_NOT_OPTIONS = ("world", "epochs", "prior", "start", "every", "replicas", "device", *_REHEARSAL)
+_LEARNING = [name for name in parameters_of(learn) if name not in _NOT_OPTIONS]
 _SCORING = ("size", "steps", "samples", "rings")
 _SEARCH = ("method", "radius", "generations", "test_samples", "population", "elites", "mutations")
 

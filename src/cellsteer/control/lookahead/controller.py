@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _VIEW = 7
 _DOWN, _UP = -1, 1
 
-_ALBUM_DENSITIES = (0.25, 0.35, 0.5, 0.65)
+_SAMPLE_DENSITIES = (0.25, 0.35, 0.5, 0.65)
 _STEPS_A_PICTURE = 7  # Odd, so that both phases of whatever blinks are in the samples.
 _PILOT_SHAPE, _PILOT_STEPS, _PILOT_AGENTS = (48, 48), 1_000, 20
 _TRIALS, _LOSSES_TO_GIVE_UP = 8, 7
@@ -49,9 +49,22 @@ _IDLE = _Design(weights=(1,), guesses=0, least_gain=math.inf)
 
 @dataclass(frozen=True)
 class Lookahead:
-    """Each agent flips its cell if, a few steps on, that moves the density toward the target.
+    """A controller whose agents flip a cell if, a few steps on, that moves the density their way.
 
-    An agent knows the rule, the target, its 7x7 view, and two running means of its own views.
+    An agent lands at random. It knows the rule, the target, its 7x7 view, and two running means of
+    its own views. The rule must be deterministic, with parallel updates.
+
+    Parameters
+    ----------
+    target_density : float, default 0
+        The density to hold. 0 and 1 mean as low or as high as the agents can push it.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> outcome = cs.steer(cs.World("I", (8, 8)), cs.Lookahead(0), steps=100, rng=0)
+    >>> print(outcome.sees, outcome.held)
+    7x7 view 0.0
     """
 
     target_density: float = 0.0
@@ -61,7 +74,12 @@ class Lookahead:
         real_number("target_density", self.target_density, 0, 1)
 
     def begin(self, setting: Setting) -> Policy:
-        """Return the policy of one run. The first run under a rule studies the rule."""
+        """Return the policy of one run. The first run under a rule studies the rule.
+
+        Parameters
+        ----------
+        setting : Setting
+        """
         rule, target = setting.world.rule, float(self.target_density)
         if rule.random:
             raise InputError(
@@ -69,9 +87,11 @@ class Lookahead:
                 "use a deterministic rule with parallel updates"
             )
         ways = [way for way, needed in ((_DOWN, target < 1), (_UP, target > 0)) if needed]
-        crew = math.ceil(setting.writes * math.prod(_PILOT_SHAPE) / math.prod(setting.world.shape))
+        agents = math.ceil(
+            setting.writes * math.prod(_PILOT_SHAPE) / math.prod(setting.world.shape)
+        )
         designs = {
-            way: _IDLE if _backfires(rule, way, crew) else _best_design(rule, way) for way in ways
+            way: _IDLE if _backfires(rule, way, agents) else _best_design(rule, way) for way in ways
         }
         return _Agents(setting, target, designs)
 
@@ -153,7 +173,7 @@ def _best_design(rule: Rule, way: int) -> _Design:
 
 @lru_cache(maxsize=1024)
 def _backfires(rule: Rule, way: int, agents: int) -> bool:
-    """Say whether so thin a crew does worse than none: a gain soon can be a loss later."""
+    """Say whether so few agents do worse than none: a gain soon can be a loss later."""
     if not 0 < agents <= _PILOT_AGENTS:
         return False
     pushed = _push(rule, way, _best_design(rule, way), agents, _TRIALS)
@@ -176,7 +196,7 @@ def _samples(rule: Rule) -> "Samples":
     from cellsteer.control.lookahead.rollouts import SAMPLES_SHAPE, Samples
 
     pictures, *shape = SAMPLES_SHAPE
-    starts = [random_cells(shape, start, rng=seed) for seed, start in enumerate(_ALBUM_DENSITIES)]
+    starts = [random_cells(shape, start, rng=seed) for seed, start in enumerate(_SAMPLE_DENSITIES)]
     steps = pictures // len(starts) * _STEPS_A_PICTURE
     film = simulate(rule, starts, steps, every=_STEPS_A_PICTURE, frames=True, threads=1)
     return Samples.of(np.asarray(film.frames)[1:].reshape(SAMPLES_SHAPE))

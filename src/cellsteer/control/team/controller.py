@@ -22,10 +22,26 @@ from cellsteer.control.world import Replicas, World
 class Team:
     """Agents that calm the lattice, build a picture that the rule keeps, and repair it.
 
-    Give either a `target_density`, where 0 and 1 mean as empty or as full as the team can make it
-    on that side of one half, or a `target_pattern` of 0 and 1. The pattern's top left corner goes
-    `at` a (row, column), and by default it is centred. A run raises NoWayError if the team finds no
-    way.
+    Under this controller they see the whole lattice, and choose their cells. Give one of the two
+    targets. A run raises NoWayError if the team finds no way.
+
+    Parameters
+    ----------
+    target_density : float, optional
+        The density to hold. 0 and 1 mean as empty or as full as the team can make it on that side
+        of one half.
+    target_pattern : array_like, shape (rows, columns), optional
+        A stable picture to build. Its cells are 0 and 1.
+    at : (int, int), optional
+        The row and column of the picture's top left corner; by default it is centred.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> team = cs.Team(target_pattern=[[1, 1], [1, 1]], at=(1, 1))
+    >>> outcome = cs.steer(cs.World("life", (6, 6)), team, steps=20, rng=0)
+    >>> print(outcome.reached, outcome.cells[1])
+    True [0 1 1 0 0 0]
     """
 
     view = None
@@ -48,10 +64,23 @@ class Team:
         self.at = None if at is None else _corner(at)
 
     def begin(self, setting: Setting) -> Policy:
+        """Return the policy of one run.
+
+        Parameters
+        ----------
+        setting : Setting
+        """
         return _Work(setting, self.picture(setting.world, setting.writes))
 
     def picture(self, world: World, writes: int = 20) -> Cells:
-        """Return the lattice that the team works toward, with `writes` in each step."""
+        """Return the (height, width) lattice that the team works toward.
+
+        Parameters
+        ----------
+        world : World
+        writes : int, default 20
+            How many cells the team may write in a step.
+        """
         Replicas.checked(world, None, None)
         budget = whole_number("writes", writes, 0, MAX_WRITES)
         if world.rule.random:

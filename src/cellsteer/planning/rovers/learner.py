@@ -21,11 +21,29 @@ _SPARED_MOVES = 20  # The most that it practises after the claw has taken a rock
 
 
 class QLearner:
-    """Learn what each move is worth, with the `reward` and `discount` of `plan`.
+    """A rover that learns from its own moves what each is worth (Q-learning).
 
     It has a table for each layout of rocks that it has met, and keeps them from one mission to the
-    next. A share `exploration` of its moves is random. It learns of a pit by falling in.
-    When a mission shows it a new layout, it first practises on that for `practice` moves.
+    next. It learns of a pit by falling in.
+
+    Parameters
+    ----------
+    reward : float, default -0.04
+        What each move earns, as in `plan`.
+    discount : float, default 1
+        How much the next patch's value counts, as in `plan`.
+    exploration : float, default 0.1
+        The share of its moves that are random.
+    practice : int, default 0
+        How many moves it tries on each new layout, which a mission does not count.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> terrain, learner = cs.Terrain.parse("S..R"), cs.QLearner()
+    >>> learner.practise(terrain, 1000, rng=0)
+    >>> learner.values(terrain).round(2).tolist()
+    [[0.88, 0.92, 0.96, 1.0]]
     """
 
     def __init__(
@@ -43,6 +61,12 @@ class QLearner:
         self._tables: dict[Terrain, _Table] = {}
 
     def act(self, percept: Percept) -> int:
+        """Return the next move: 0 to 3, for north, east, south and west.
+
+        Parameters
+        ----------
+        percept : Percept
+        """
         self.finish(percept)
         memory, terrain = percept.memory, whole_map(percept, self)
         if memory.get("learning_on") is not terrain:
@@ -56,7 +80,12 @@ class QLearner:
         return way
 
     def finish(self, percept: Percept) -> None:
-        """Learn from the last move, in the table of the map on which it was made."""
+        """Learn from the last move, in the table of the map on which it was made.
+
+        Parameters
+        ----------
+        percept : Percept
+        """
         memory = percept.memory
         tick, grabbed, here, way = memory.pop("move", (None,) * 4)
         if tick != percept.tick - 1:  # It has not moved, or has been driven from outside since.
@@ -76,6 +105,16 @@ class QLearner:
         """Learn from walks with the claw shut, each from a random patch onto a rock or into a pit.
 
         That is the problem that `plan` solves.
+
+        Parameters
+        ----------
+        terrain : Terrain
+        moves : int, default 100000
+            Of all the walks together.
+        slip : float, default 0
+            The chance that a move goes to one side.
+        rng : int or numpy.random.Generator, optional
+            The seed. By default a fresh one.
         """
         dynamics, luck = Dynamics(terrain, slip), Random(resolve_seed(rng))
         moves, table = whole_number("moves", moves, 0, MAX_STEPS), self._table(terrain)
@@ -89,7 +128,12 @@ class QLearner:
             place = self._try(table, dynamics, place, luck)
 
     def values(self, terrain: Terrain) -> Floats:
-        """Return what it takes each patch to be worth, laid out as `Plan.values` is."""
+        """Return what it takes each patch to be worth, laid out as `Plan.values` is.
+
+        Parameters
+        ----------
+        terrain : Terrain
+        """
         table = self._table(terrain)
         worths = [table.worth((row, column)) for row, column in np.ndindex(terrain.shape)]
         return np.where(terrain.walls, np.nan, np.reshape(worths, terrain.shape))

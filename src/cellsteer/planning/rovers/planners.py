@@ -17,9 +17,24 @@ _UNSEEN_AS_GOAL = np.array([*WITHOUT_ROCKS, ROCK], np.uint8)
 
 
 class Planner:
-    """Climb the values to the nearest rock, break ties at random, and plan again after a grab."""
+    """A rover that sees the whole map, and takes the shortest safe route to the nearest rock.
+
+    It breaks ties at random, and plans again after each grab.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.Mission(cs.Terrain.parse("S...R"), cs.Planner(), rng=0).run().moves
+    3
+    """
 
     def act(self, percept: Percept) -> int:
+        """Return the next move: 0 to 3, for north, east, south and west.
+
+        Parameters
+        ----------
+        percept : Percept
+        """
         memory, terrain = percept.memory, whole_map(percept, self)
         if memory.get("planned_on") is not terrain:
             memory.update(planned_on=terrain, route=Route(self._goals(percept), percept.slip))
@@ -32,10 +47,22 @@ class Planner:
 
 
 class RichPlanner(Planner):
-    """Head first for the rock from which the others soon follow, so rich areas before lone rocks.
+    """A rover that heads for the rock from which others soon follow: rich areas come first.
 
-    It weighs the `horizon` nearest rocks. From each it imagines the tour that always takes the
-    nearest one next, and it chooses the tour on which the rocks wait least, in sum.
+    From each of the nearest rocks it imagines the tour that always takes the nearest one next, and
+    it chooses the tour on which the rocks wait least, in sum.
+
+    Parameters
+    ----------
+    horizon : int, default 32
+        How many of the nearest rocks it weighs.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> terrain = cs.Terrain.parse("R..S...RRRRRR")
+    >>> cs.Mission(terrain, cs.RichPlanner(), rng=0).run().grabs[:, 3].tolist()
+    [7, 8, 9, 10, 11, 12, 0]
     """
 
     def __init__(self, horizon: int = 32) -> None:
@@ -74,15 +101,32 @@ def _waits(away: Floats, gaps: Floats) -> Floats:
 
 
 class Explorer:
-    """See `camera` patches each way, over walls too, and remember them.
+    """A rover that sees only the patches around it, and remembers them.
 
-    Go to the nearest rock that known ground leads to, or else to the nearest unseen patch.
+    It goes to the nearest rock that known ground leads to, or else to the nearest unseen patch.
+
+    Parameters
+    ----------
+    camera : int, default 3
+        How many patches it sees each way, over walls too.
+
+    Examples
+    --------
+    >>> import cellsteer as cs
+    >>> cs.Mission(cs.Terrain.parse("S.....R"), cs.Explorer(camera=1), rng=0).run().ending
+    'collected'
     """
 
     def __init__(self, camera: int = 3) -> None:
         self.camera = whole_number("camera", camera, 1)
 
     def act(self, percept: Percept) -> int:
+        """Return the next move: 0 to 3, for north, east, south and west.
+
+        Parameters
+        ----------
+        percept : Percept
+        """
         memory = percept.memory
         if "map" not in memory:
             memory["map"] = np.full(percept.shape, _UNSEEN, np.uint8)
