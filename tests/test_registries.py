@@ -96,15 +96,15 @@ def test_the_calls_take_every_option_of_the_agents():
 @pytest.mark.parametrize(
     ("subcommand", "words"),
     [
-        ("steer", ["painter", "--width", "--no-ink", "How many cells", "--writes"]),
-        ("score", ["constant", "--colour", "black"]),
-        ("evolve", ["constant", "--colour"]),
-        ("rover", ["straight", "--heading"]),
+        ("steer", ["team, painter.", "--width", "--no-ink", "How many cells", "--writes"]),
+        ("score", ["synchronisation, constant.", "--colour", "black"]),
+        ("evolve", ["synchronisation, constant.", "--colour"]),
+        ("rover", ["learner, straight.", "--heading"]),
     ],
 )
 def test_the_help_lists_them(command, subcommand, words, monkeypatch):
     monkeypatch.setattr("typer.rich_utils.MAX_WIDTH", 200)
-    text = command(f"{subcommand} --help")
+    text = command(f"{subcommand} --help").replace("│ │ ", "")
     assert [word for word in words if word not in text] == []
 
 

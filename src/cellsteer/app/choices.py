@@ -44,7 +44,7 @@ class ParameterFields(Generic[Thing]):
 
 def _field(label: str, parameter: Parameter, live: bool) -> Field | None:
     """Return None for what no field can hold, such as an array."""
-    stated, default, text = parameter
+    stated, default, _ = parameter
     label, value = label.capitalize().replace("_", " "), None if default is REQUIRED else default
     if stated in (int, float):
         bound = max(_LEAST_BOUND, _BOUND_IN_DEFAULTS * abs(value or 0))
@@ -56,6 +56,5 @@ def _field(label: str, parameter: Parameter, live: bool) -> Field | None:
         field = fields.choice(label, {str(option): option for option in options})
     else:
         return None
-    field.widget.param.update(value=value, description=text or None)
-    field.live = live
+    field.widget.value, field.live = value, live
     return field

@@ -42,7 +42,8 @@ def with_registry(
     That parameter is named as the registry's noun. The command has the `shared` options already.
     """
     own = dict(inspect.signature(command).parameters)
-    stated, choice = map(copy, get_args(own[registry.noun].annotation))
+    stated, original = get_args(own[registry.noun].annotation)
+    choice = copy(original)
     choice.help = f"{choice.help} One of {', '.join(registry.names)}."
     own[registry.noun] = own[registry.noun].replace(annotation=Annotated[stated, choice])
     parameters = {
@@ -119,6 +120,7 @@ def _signed(command: Command, parameters: list[inspect.Parameter]) -> Command:
         command(**arguments)
 
     vars(update_wrapper(signed, command))["__signature__"] = inspect.Signature(parameters)
+    signed.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return signed
 
 
