@@ -10,6 +10,7 @@ from cellsteer.cli.app import app
 from cellsteer.cli.evolve import evolve
 from cellsteer.cli.guard import guarded
 from cellsteer.cli.image import image
+from cellsteer.cli.learn import OPTIONS as LEARNING
 from cellsteer.cli.learn import learn
 from cellsteer.cli.options import AGENTS, CONTROLLER, ROVER
 from cellsteer.cli.parameters import with_options, with_registry
@@ -40,7 +41,7 @@ def commands() -> typer.Typer:
     steer_by_name = with_registry(steer, CONTROLLERS, CONTROLLER)
     for command in (
         run,
-        learn,
+        with_options(learn, LEARNING, AGENTS),
         with_options(steer_by_name, parameters_of(AgentOptions), AGENTS),
         reach,
         with_registry(score, TASKS, TASK),

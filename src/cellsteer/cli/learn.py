@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from rich.table import Column
@@ -11,9 +11,11 @@ from typer import Option
 
 import cellsteer as cs
 from cellsteer.base.errors import InputError
+from cellsteer.base.parameters import parameters_of
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.outputs import FIGURES, format_of
+from cellsteer.cli.parameters import given_values
 from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.starts import choose_world, read_subject
 from cellsteer.cli.strides import series_stride
@@ -43,23 +45,13 @@ def learn(
         str | None,
         Option(metavar="0..1", help="The same target, as a density.", rich_help_panel=AGENTS),
     ] = None,
-    agents: Annotated[int, Option(help="How many agents learn.", rich_help_panel=AGENTS)] = 10,
-    epochs: Annotated[
-        int, Option(help="How many trials each agent makes.", rich_help_panel=AGENTS)
-    ] = 20_000,
-    rate: Annotated[
-        float, Option(help="How far a trial moves a probability.", rich_help_panel=AGENTS)
-    ] = 0.01,
-    shared: Annotated[
-        bool, Option(help="One strategy for all agents, or one each.", rich_help_panel=AGENTS)
-    ] = True,
-    move: options.Move = "jump",
     out: options.Out = None,
     every: options.Every = 1,
     as_json: options.Json = False,
     seed: options.Seed = None,
     threads: options.Threads = None,
     device: options.Device = "cpu",
+    **given: Any,
 ) -> None:
     """Let agents learn a strategy for a target.
 
@@ -74,7 +66,9 @@ def learn(
         parsed, source, boundary, shape=shape, density=density, replicas=replicas, default_side=13
     )
     copies = len(Replicas.checked(world, replicas, cells))
-    numbers = _NUMBERS_A_RECORD * copies * (1 if shared else agents)
+    own = {name: parameter.default for name, parameter in OPTIONS.items()} | given_values(given)
+    numbers = _NUMBERS_A_RECORD * copies * (1 if own["shared"] else own["agents"])
+    stride = series_stride(set(map(format_of, paths)), own["epochs"], every, numbers_each=numbers)
 
     with display.progress_bar("Learning") as progress:
         lesson = cs.learn(
@@ -83,13 +77,9 @@ def learn(
             target_density=parse_numbers("--target-density", target_density)
             if target_density
             else None,
-            agents=agents,
-            epochs=epochs,
-            rate=rate,
-            shared=shared,
-            move=move,
+            **own,
             start=cells,
-            every=series_stride(set(map(format_of, paths)), epochs, every, numbers_each=numbers),
+            every=stride,
             replicas=replicas,
             rng=seed,
             threads=threads,
@@ -99,6 +89,14 @@ def learn(
     for path in paths:
         _write(lesson, path)
     _show(lesson, paths, as_json=as_json)
+
+
+OPTIONS = {
+    name: parameter
+    for name, parameter in parameters_of(cs.learn).items()
+    if name not in (*parameters_of(learn), "world", "prior", "rng", "progress")
+}
+"""The parameters of the library's `learn` that become options as they are."""
 
 
 def _write(lesson: cs.Lesson, path: Path) -> None:
