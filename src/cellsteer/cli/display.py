@@ -80,5 +80,14 @@ def describe_spread(values: ArrayLike, style: str) -> str:
     return f"{values.mean():{style}} (mean; {values.min():{style}} to {values.max():{style}})"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def steered(rule: Rule, move: str, sees: str) -> str:
+    """Return the subject of a picture in which agents steer."""
+    return f"{rule}, agents see the {sees} and {move}{' their cells' if move == 'choose' else ''}"
+
+
 def _console() -> Console:
     return Console(markup=False, highlight=False, emoji=False)

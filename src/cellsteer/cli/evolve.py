@@ -136,11 +136,7 @@ def _advice_after_ctrl_c(checkpoint: Path | None) -> Iterator[None]:
 
 def _fields(found: cs.Found) -> dict[str, object]:
     return {
-        "method": found.method,
-        "size": found.size,
-        "steps": found.steps,
-        "generations": found.generations,
-        "seed": found.seed,
+        **outputs.attributes(found, "method", "size", "steps", "generations", "seed"),
         "best": str(found.best),
         "score": tasks.score_fields(found.score),
         "rules": list(map(str, found.rules)),

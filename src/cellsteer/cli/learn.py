@@ -115,23 +115,15 @@ def _write(lesson: cs.Lesson, path: Path) -> None:
 
 def _show(lesson: cs.Lesson, paths: Sequence[Path], *, as_json: bool) -> None:
     setup = {
-        "epochs": lesson.epochs,
-        "agents": lesson.agents,
+        **outputs.attributes(lesson, "epochs", "agents"),
         "sees": powers(lesson.strategy)[1],
-        "move": lesson.move,
-        "rate": lesson.rate,
-        "shared": lesson.shared,
-        "seed": lesson.seed,
+        **outputs.attributes(lesson, "move", "rate", "shared", "seed"),
     }
     world = lesson.world
     replicas = len(lesson.cells) if lesson.cells.ndim > len(world.shape) else None
     lattice = display.Lattice(world.rule, world.shape, world.boundary, replicas)
     if as_json:
-        learned = {
-            "targets": lesson.targets,
-            "probabilities": lesson.probabilities,
-            "visits": lesson.visits,
-        }
+        learned = outputs.attributes(lesson, "targets", "probabilities", "visits")
         print(outputs.as_json("learn", lattice.fields() | setup | learned))
         return
     _show_strategy(lesson)

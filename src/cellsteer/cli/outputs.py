@@ -13,6 +13,7 @@ from cellsteer.base.files import replacing, require_writable
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 FIGURES = frozenset({"pdf", "png", "svg"})
@@ -48,6 +49,10 @@ def as_json(command: str, result: Mapping[str, object]) -> str:
     return json.dumps(document, allow_nan=False, default=lambda array: array.tolist())
 
 
+def attributes(source: object, *names: str) -> dict[str, object]:
+    return {name: getattr(source, name) for name in names}
+
+
 def write_result(
     result: Result,
     paths: Sequence[Path],
@@ -55,18 +60,30 @@ def write_result(
     document: str,
     draw: Callable[[], "Figure"],
     title: str,
+    to_csv: Callable[[Path], None] | None = None,
 ) -> None:
     """Write to each path in its one of `RESULT_FORMATS`: the document, the table or the figure."""
     for path in paths:
         match format_of(path):
             case "json":
                 write_json(document, path)
+            case "csv" if to_csv:
+                to_csv(path)
             case "csv":
                 write_csv(result.to_frame(), path)
             case _:
                 from cellsteer.cli import pictures
 
                 pictures.save(draw(), title, result.seed, path)
+
+
+def chart(plot: Callable[["Axes"], object], figsize: tuple[float, float] = (8, 4.4)) -> "Figure":
+    """Return a figure of one plot."""
+    from cellsteer import plots
+
+    figure, ax = plots.figure(figsize=figsize)
+    plot(ax)
+    return figure
 
 
 def write_json(document: str, path: Path) -> None:

@@ -12,6 +12,7 @@ from cellsteer.analysis.particles import Particle
 from cellsteer.cli import options, outputs
 from cellsteer.cli.display import show_facts, show_table
 from cellsteer.cli.options import WORLD
+from cellsteer.cli.outputs import attributes
 
 _SHOWN_PARTICLES = 20
 _SHOWN_REACTIONS = 12
@@ -59,14 +60,14 @@ def particles(
 def _fields(found: cs.Particles) -> dict[str, object]:
     return {
         "rule": str(found.rule),
-        **_attributes(found, "size", "steps", "samples", "density", "seed", "explained"),
+        **attributes(found, "size", "steps", "samples", "density", "seed", "explained"),
         "domains": [
-            _attributes(domain, "name", "tiles", "spatial_period", "temporal_period", "share")
+            attributes(domain, "name", "tiles", "spatial_period", "temporal_period", "share")
             for domain in found.domains
         ],
         "particles": [
             {
-                **_attributes(particle, "name", "period", "forms", "seen"),
+                **attributes(particle, "name", "period", "forms", "seen"),
                 "left": particle.left.name,
                 "right": particle.right.name,
                 "velocity": None if particle.velocity is None else str(particle.velocity),
@@ -82,10 +83,6 @@ def _fields(found: cs.Particles) -> dict[str, object]:
             for reaction in found.reactions
         ],
     }
-
-
-def _attributes(source: object, *names: str) -> dict[str, object]:
-    return {name: getattr(source, name) for name in names}
 
 
 def _show(found: cs.Particles, written: Sequence[Path]) -> None:

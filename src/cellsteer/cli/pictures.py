@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 import cellsteer as cs
 from cellsteer import plots
 from cellsteer.base.checks import Cells
+from cellsteer.cli.display import steered
 from cellsteer.control.steering import powers
 
 _TITLE_COLUMNS = 70
@@ -49,11 +50,6 @@ def write_lesson(lesson: cs.Lesson, path: Path) -> None:
     plots.density(lesson.times, lesson.density, right).set_xlabel("epoch")
     subject = steered(lesson.world.rule, *powers(lesson.strategy, lesson.move))
     save(figure, subject, lesson.seed, path)
-
-
-def steered(rule: cs.Rule, move: str, sees: str) -> str:
-    """Return the subject of a picture in which agents steer."""
-    return f"{rule}, agents see the {sees} and {move}{' their cells' if move == 'choose' else ''}"
 
 
 def _frames(film: cs.Trajectory) -> Cells:

@@ -1,5 +1,6 @@
 """`cellsteer reach`: which densities can the paper's agents hold?"""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -118,17 +119,14 @@ def reach(
     document = outputs.as_json(
         "reach", lattice.fields() | setup | _results(found, target_density, bred)
     )
-    for path in paths:
-        match outputs.format_of(path):
-            case "json":
-                outputs.write_json(document, path)
-            case "csv":
-                outputs.write_csv(found.to_frame().assign(sees=sees, move=move), path)
-            case _:
-                from cellsteer.cli import pictures
-
-                title = pictures.steered(parsed, move, sees)
-                pictures.save(_draw(found, target_density), title, found.seed, path)
+    outputs.write_result(
+        found,
+        paths,
+        document=document,
+        draw=partial(_draw, found, target_density),
+        title=display.steered(parsed, move, sees),
+        to_csv=lambda path: outputs.write_csv(found.to_frame().assign(sees=sees, move=move), path),
+    )
     if as_json:
         print(document)
         return
@@ -154,7 +152,7 @@ def _check_evolving(path: Path, target: float | None, counts: list[int], generat
 def _results(found: cs.Reach, target: float | None, bred: cs.Bred | None) -> dict[str, object]:
     names: tuple[str, ...] = ("agents", "lowest", "highest", "lowest_strategy", "highest_strategy")
     names += ("lowest_interval", "highest_interval", "limits", "caution")
-    results = {name: getattr(found, name) for name in names}
+    results = outputs.attributes(found, *names)
     if target is not None:
         verdicts = found.verdict(target).tolist()
         within = [None if words == UNDECIDED else words == WITHIN for words in verdicts]
@@ -201,7 +199,7 @@ def _show_extremes(found: cs.Reach, target: float | None) -> None:
     if target is not None:
         for agents, words in zip(found.agents, found.verdict(target), strict=True):
             why = ": the runs are too noisy to tell" * int(words == UNDECIDED)
-            print(f"With {agents:,} agent{'s' * int(agents != 1)}, {target:g} is {words}{why}.")
+            print(f"With {display.counted(agents, 'agent')}, {target:g} is {words}{why}.")
         print()
 
 

@@ -11,7 +11,7 @@ from cellsteer.base.limits import MAX_REPLICAS
 from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs, rover_results
 from cellsteer.cli.options import ROVER
-from cellsteer.cli.parameters import maker, settings_of
+from cellsteer.cli.parameters import given_values, maker, settings_of
 from cellsteer.cli.parsing import parse_shape
 from cellsteer.planning.rovers.mission import MAX_MOVES
 from cellsteer.planning.rovers.names import ROVERS
@@ -90,15 +90,13 @@ def rover(
         "pits": pits,
         "starts": starts,
     }
-    landscape = {name: value for name, value in asked.items() if value is not None}
+    landscape = given_values(asked)
     drawn = None if file is None else _read(file, landscape)
     given |= {"reward": reward, "discount": discount}
     settings = {"slip": slip, **settings_of(ROVERS, given), "max_moves": max_moves}
     names = [ROVERS.first_name(name) for name in rover or (ROVERS.names if maps else ["planner"])]
     # A bad value is refused even if no chosen rover takes it.
-    others = (
-        name for key, value in given.items() if value is not None for name in ROVERS.owners(key)
-    )
+    others = (name for key in given_values(given) for name in ROVERS.owners(key))
     makers = {name: maker(ROVERS, name, given) for name in (*names, *others)}
     seed = resolve_seed(seed)
 

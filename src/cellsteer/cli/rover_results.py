@@ -9,6 +9,7 @@ import numpy as np
 
 import cellsteer as cs
 from cellsteer.cli import display, outputs
+from cellsteer.cli.display import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,7 +80,7 @@ def report_comparison(
     fields = {**source, "maps": maps, "seed": comparison.seed, "rovers": summary}
     document = outputs.as_json("comparison", settings | fields)
     title = _title(f"Means of {maps:,} missions, with 95% intervals", settings)
-    draw = partial(_draw_comparison, comparison)
+    draw = partial(outputs.chart, comparison.plot)
     outputs.write_result(comparison, paths, document=document, draw=draw, title=title)
     if as_json:
         print(document)
@@ -121,20 +122,16 @@ def _rocks_of_each(log: cs.MissionLog) -> list[int]:
     return list(map(int, np.bincount(log.grabs[:, 1], minlength=len(log.paths))))
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _describe(terrain: cs.Terrain) -> str:
     height, width = terrain.shape
     rocks, pits = int(terrain.rocks.sum()), int(terrain.pits.sum())
-    return f"{height}x{width}, {_counted(rocks, 'rock')}" + (
-        f", {_counted(pits, 'pit')}" if pits else ""
+    return f"{height}x{width}, {counted(rocks, 'rock')}" + (
+        f", {counted(pits, 'pit')}" if pits else ""
     )
 
 
 def _outcome(log: cs.MissionLog) -> str:
-    return f"{_counted(len(log.grabs), 'rock')} in {_counted(log.moves, 'move')}"
+    return f"{counted(len(log.grabs), 'rock')} in {counted(log.moves, 'move')}"
 
 
 def _title(subject: str, settings: Settings) -> str:
@@ -149,12 +146,4 @@ def _draw_mission(log: cs.MissionLog, plan: cs.Plan, names: Sequence[str]) -> "F
     figure, (left, right) = plots.figure(ncols=2, figsize=(2 * _MAP_INCHES + 2, inches + 1.4))
     plan.plot(left).set_title("Values at the start", fontsize=11)
     plots.paths(log.terrain.kinds, log.paths, right, names).set_title(_outcome(log), fontsize=11)
-    return figure
-
-
-def _draw_comparison(comparison: cs.Comparison) -> "Figure":
-    from cellsteer import plots
-
-    figure, ax = plots.figure(figsize=(8, 4.4))
-    comparison.plot(ax)
     return figure

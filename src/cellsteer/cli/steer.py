@@ -12,7 +12,7 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import options
 from cellsteer.cli.options import AGENTS, CONTROLLER
-from cellsteer.cli.outputs import check_outputs, format_of
+from cellsteer.cli.outputs import attributes, check_outputs, format_of
 from cellsteer.cli.parameters import chosen, given_values
 from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
@@ -99,7 +99,7 @@ def steer(
         every=every,
     )
     outcome = recording.result
-    settings = {name: getattr(outcome, name) for name in ("agents", "writes", "sees", "move")}
+    settings = attributes(outcome, "agents", "writes", "sees", "move")
     settings |= {name: value for name, value in agents.items() if name not in settings}
     if controller is not None:
         own = given_values(own)

@@ -4,8 +4,9 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from rich.table import Column
 from typer import Argument, Exit, Option
@@ -14,6 +15,7 @@ import cellsteer as cs
 from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import COMPUTING, OUTPUT
+from cellsteer.cli.parameters import given_values
 from cellsteer.sweeps.results import change_since, remeasure, stored_row
 from cellsteer.sweeps.rounding import alike
 
@@ -73,8 +75,7 @@ def sweep(
         return
     if file is None:
         raise InputError("give an experiment file, as in: cellsteer sweep experiment.toml")
-    given: dict[str, Any] = {"repetitions": repetitions, "rng": seed}
-    arguments = cs.read_experiment(file) | {k: v for k, v in given.items() if v is not None}
+    arguments = cs.read_experiment(file) | given_values({"repetitions": repetitions, "rng": seed})
     try:
         with display.progress_bar("Sweeping") as progress:
             swept = cs.sweep(
@@ -89,7 +90,10 @@ def sweep(
         print(f"stopped: run the same command again to resume from {folder}", file=sys.stderr)
         raise
     document = outputs.as_json("sweep-result", asdict(swept) | {"folder": str(folder)})
-    _write(swept, result, document, paths)
+    draw = partial(outputs.chart, lambda ax: swept.plot(ax, result), (9, 4.8))
+    outputs.write_result(
+        swept, paths, document=document, draw=draw, title=swept.experiment, to_csv=swept.to_csv
+    )
     if as_json:
         print(document)
     else:
@@ -108,22 +112,6 @@ def _folder_and_files(out: Sequence[Path]) -> tuple[Path, Sequence[Path]]:
             f"other with one of .{', .'.join(sorted(outputs.RESULT_FORMATS))}"
         )
     return folders[0], outputs.check_outputs(files, outputs.RESULT_FORMATS)
-
-
-def _write(swept: cs.Sweep, result: str | None, document: str, paths: Sequence[Path]) -> None:
-    for path in paths:
-        match outputs.format_of(path):
-            case "json":
-                outputs.write_json(document, path)
-            case "csv":
-                swept.to_csv(path)
-            case _:
-                from cellsteer import plots
-                from cellsteer.cli import pictures
-
-                figure, ax = plots.figure(figsize=(9, 4.8))
-                swept.plot(ax, result)
-                pictures.save(figure, swept.experiment, swept.seed, path)
 
 
 def _show(swept: cs.Sweep, result: str | None, paths: Sequence[Path]) -> None:

@@ -1,8 +1,9 @@
 """What `score` and `evolve` share: the task, the rings, and the way a score is shown."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated, Any, cast
 
 from typer import Option
 
@@ -11,9 +12,6 @@ from cellsteer.cli import outputs
 from cellsteer.cli.parameters import chosen, settings_of
 from cellsteer.evolution.names import TASKS
 from cellsteer.evolution.rings import RingsLike
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TASK = "Task"
 TASK_HELP = "What a rule should do."
@@ -54,15 +52,9 @@ def describe_baseline(score: cs.Score) -> str:
 def score_fields(score: cs.Score) -> dict[str, object]:
     """Describe a score for JSON."""
     names = ("size", "steps", "samples", "value", "low", "high", "baseline", "critical_density")
-    return {name: getattr(score, name) for name in names}
+    return outputs.attributes(score, *names)
 
 
 def write_outputs(result: cs.Score | cs.Found, document: str, paths: Sequence[Path]) -> None:
-    def draw() -> "Figure":
-        from cellsteer import plots
-
-        figure, ax = plots.figure(figsize=(8, 4.4))
-        result.plot(ax)
-        return figure
-
+    draw = partial(outputs.chart, result.plot)
     outputs.write_result(result, paths, document=document, draw=draw, title=describe_task(result))
