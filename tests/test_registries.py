@@ -127,6 +127,21 @@ def test_the_command_makes_them(command):
     assert (command(rover)["moves"], command(f"{rover} --heading 1")["moves"]) == (9, 3)
 
 
+def test_the_command_describes_them_by_what_they_have(command, monkeypatch):
+    class Plain:
+        endings = Constant().endings
+
+    class Aimed(Painter):
+        target_density = 0.25
+
+    monkeypatch.setitem(TASKS.makers, "plain", Plain)
+    monkeypatch.setitem(CONTROLLERS.makers, "aimed", Aimed)
+    assert "task Plain, 149 cells" in command("score W255 --task plain --samples 9")
+    steer = "steer I --size 8 --steps 1 --controller"
+    assert "target" not in command(f"{steer} painter")
+    assert command(f"{steer} aimed --json")["target"] == 0.25
+
+
 def test_a_parameter_may_not_take_the_name_of_an_option(monkeypatch):
     monkeypatch.setitem(TASKS.makers, "clash", lambda size=3: Constant())
     with pytest.raises(TypeError, match="size is an option of score already"):

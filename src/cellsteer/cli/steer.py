@@ -104,7 +104,8 @@ def steer(
     if controller is not None:
         own = given_values(own)
         target = own.pop("target_pattern", None) or own.pop("target_density", None)
-        settings = {"controller": controller, "target": target} | own | settings
+        aim = {"target": outcome.target_density if target is None else target}
+        settings = {"controller": controller} | given_values(aim) | own | settings
     if outcome.verdict is not None:
         settings |= {"reached": bool(outcome.reached.all()), "verdict": outcome.verdict}
     present("steer", recording, paths, boundary=world.boundary, settings=settings, as_json=as_json)

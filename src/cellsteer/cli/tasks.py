@@ -42,7 +42,9 @@ def choose_task(name: str, given: Mapping[str, Any]) -> tuple[cs.Task, dict[str,
 
 
 def describe_task(result: cs.Score | cs.Found) -> str:
-    return f"{result.task}, {result.size:,} cells, {result.steps:,} steps"
+    task = result.task
+    name = type(task).__name__ if str(task) == object.__repr__(task) else task  # Not its address.
+    return f"{name}, {result.size:,} cells, {result.steps:,} steps"
 
 
 def describe_baseline(score: cs.Score) -> str:
