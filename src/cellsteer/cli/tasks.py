@@ -48,7 +48,7 @@ def describe_task(result: cs.Score | cs.Found) -> str:
 
 
 def describe_baseline(score: cs.Score) -> str:
-    return f"{score.baseline:.4f}, by the best constant answer on the same rings"
+    return f"{score.baseline:.4f}, by the best answer without computing, on the same rings"
 
 
 def score_fields(score: cs.Score) -> dict[str, object]:

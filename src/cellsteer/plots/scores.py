@@ -35,7 +35,7 @@ def accuracy(
     labels : sequence of str, optional
         A name for each rule, for a legend.
     baseline : float, optional
-        The score of the best constant answer, which is drawn as a level line.
+        The score of the best answer without computing, which is drawn as a level line.
 
     Returns
     -------
@@ -66,7 +66,7 @@ def accuracy(
     lines = lines[: len(names)]
     if baseline is not None:
         lines.append(ax.axhline(baseline, color=FRAME, linewidth=1, linestyle="--", zorder=1))
-        names.append(f"best constant answer,\nover all rings: {baseline:.3f}")
+        names.append(f"best answer without\ncomputing, over all rings: {baseline:.3f}")
     if names:
         legend(ax, lines, names, loc="upper left", bbox_to_anchor=(1, 1))
     ax.set(xlabel="density at the start", ylabel="share of rings solved", ylim=(-0.03, 1.03))
@@ -91,7 +91,7 @@ def fitness(
     score : float, optional
         The best rule's score on test rings, which may be harder. It is drawn as a level line.
     baseline : float, optional
-        The same for the best constant answer.
+        The same for the best answer without computing.
 
     Returns
     -------
@@ -117,7 +117,7 @@ def fitness(
             faint = max(0.12, len(history) ** -0.4)
             runs = ax.plot(generations, history.T, color=FRAME, linewidth=0.7, alpha=faint)
             key = {f"each of {len(history):,} runs": runs[0], "median": median}
-    levels = (("best rule", score, PALETTE[1]), ("constant answer", baseline, FRAME))
+    levels = (("best rule", score, PALETTE[1]), ("without computing", baseline, FRAME))
     for name, level, colour in levels:
         if level is not None:
             line = ax.axhline(level, color=colour, linewidth=1, linestyle="--")
