@@ -1,4 +1,4 @@
-"""`cellsteer reach`: which densities can the paper's agents hold?"""
+"""`cellsteer reach`: which densities can agents with a strategy hold?"""
 
 from functools import partial
 from pathlib import Path

@@ -198,6 +198,7 @@ def learn(
     Returns
     -------
     Lesson
+        The learned `probabilities`, and how they changed over the epochs.
 
     Examples
     --------

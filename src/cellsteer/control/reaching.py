@@ -171,16 +171,18 @@ def reach(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Reach:
-    """Find the lowest and the highest density at which the paper's agents can hold a world.
+    """Find the lowest and the highest density at which agents with a `Strategy` can hold a world.
 
-    It steers with all 1,024 strategies whose P(m) are 0 or 1. One run of each is a noisy guide, so
+    Such an agent counts the m live cells among the nine in its view, and writes 1 with probability
+    P(m). All 1,024 strategies whose P(m) are 0 or 1 are tried. One run of each is a noisy guide, so
     all that might be the lowest or the highest race on, and the two winners are measured afresh.
 
     Parameters
     ----------
     world : World
+        What the agents steer.
     agents : int or list of int, default 20
-        Several numbers are surveyed in turn.
+        How many write. Several numbers are surveyed in turn.
     steps : int, default 10000
         The length of a run. It holds the mean density of its last tenth.
     writes : int, optional
@@ -201,6 +203,7 @@ def reach(
     Returns
     -------
     Reach
+        The `lowest` and the `highest` density, each with its interval and its strategy.
 
     Examples
     --------

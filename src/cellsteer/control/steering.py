@@ -103,12 +103,14 @@ def steer(
     Parameters
     ----------
     world : World
+        The rule, the lattice and its random start.
     strategy : Controller, Strategy, Lesson, Bred or array_like
         What decides the writes. An array is P(0) to P(9), or anything else that `Strategy` takes.
         Replica i of a strategy steers replica i of the world.
     steps : int
+        How many times the agents write and the rule updates the lattice.
     agents : int, optional
-        By default 20, or one for each row of a strategy that is not shared.
+        How many write. By default 20, or one for each row of a strategy that is not shared.
     writes : int, optional
         How many cells the agents write in a step, all together. By default, one each.
     move : {"jump", "walk"}, default "jump"
@@ -133,6 +135,7 @@ def steer(
     Returns
     -------
     Outcome
+        The last cells, the density over time, and `held`: its mean over the last tenth of the run.
 
     Examples
     --------

@@ -24,7 +24,7 @@ class Task(Protocol):
 
     A task may also have a `critical_density`, a number or a method of the ring's size: the chance
     that a cell is alive in its hardest starts. Without one, that is the density nearest to a half
-    at which no constant answer suits most starts.
+    at which most starts are not solved by a constant answer, nor by leaving the ring as it is.
 
     Examples
     --------
