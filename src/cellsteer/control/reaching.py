@@ -220,11 +220,8 @@ def reach(
         Holding.checked(world, AgentOptions(count, writes, move), steps) for count in counts
     ]
     job = Job.checked(world.boundary, threads, device, progress)
-    repetitions, seed = (
-        whole_number("repetitions", repetitions, 1, MAX_REPETITIONS),
-        resolve_seed(rng),
-    )
-
+    repetitions = whole_number("repetitions", repetitions, 1, MAX_REPETITIONS)
+    seed = resolve_seed(rng)
     spans = pairwise(np.linspace(0, 1, len(holdings) + 1))
     surveys = [
         race(holding, repetitions, seed, job.within(*span))

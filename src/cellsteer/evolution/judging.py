@@ -29,12 +29,10 @@ def problems_to_judge(
     checked = sorted(
         {trained.size, *(whole_number("test_sizes", size, 1, MAX_RING) for size in sizes)}
     )
-    steps = sum(trained.steps * size**2 // trained.size for size in checked) // sum(
-        checked
-    )  # A cell's.
+    cells, updates = sum(checked), sum(trained.steps * size**2 // trained.size for size in checked)
     causes = ("runs", "test_samples", "test_sizes")
-    require_work(rules, samples, sum(checked), steps, "testing the winners", *causes)
-    require_scores(rules, sum(checked), "runs or test_sizes")
+    require_work(rules, samples, cells, updates // cells, "testing the winners", *causes)
+    require_scores(rules, cells, "runs or test_sizes")
     return [
         Problem.checked(trained.task, size, trained.steps * size // trained.size)
         for size in checked

@@ -67,25 +67,12 @@ class Rollouts:
         """Take a multiple of four guesses from the samples; with none, a view's rim holds still."""
         height = _TILE * max(1, guesses // _ABREAST)
         scratch = np.empty(4 * _APART + LANES, np.uint64)
-        self._stepper = own_stepper(rule, east=8 * _APART)
-        self._room: tuple[Lanes, Lanes] = (scratch, np.empty(height, np.uint64))
-        self._weights, self._guesses, self._samples = np.array(weights), guesses, samples
+        stepper, start = own_stepper(rule, east=8 * _APART), np.empty(height, np.uint64)
+        self._arguments = stepper, scratch, start, np.array(weights), guesses, samples
 
     def predict(self, views: Cells, wanted: NDArray[np.bool_], step: int, growth: Floats) -> None:
         """Where `wanted`, set `growth` to the weighted mean of the cells that a flip adds."""
-        stepper, (scratch, start), guesses = self._stepper, self._room, self._guesses
-        _predict(
-            stepper,
-            scratch,
-            start,
-            self._weights,
-            guesses,
-            self._samples,
-            views,
-            wanted,
-            step,
-            growth,
-        )
+        _predict(*self._arguments, views, wanted, step, growth)
 
 
 @kernel

@@ -12,7 +12,7 @@ from cellsteer.base.clashes import require_apart
 from cellsteer.base.documents import Format, plain_origin
 from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike, as_path
-from cellsteer.engines.job import Device, Job, Progress, within
+from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.evolution.images import layers
 from cellsteer.evolution.images.picture_files import write_pixels
 from cellsteer.evolution.images.pictures import WHITE, ImageLike, Picture
@@ -117,10 +117,8 @@ class ImageFilter:
         if self.threshold is None:
             channels = np.empty_like(picture.channels)
             for index, shades in enumerate(picture.channels):
-                part = within(progress, index / len(channels), (index + 1) / len(channels))
-                channels[index] = layers.filtered(
-                    self.rule, shades, self.steps, job._replace(progress=part)
-                )
+                part = job.within(index / len(channels), (index + 1) / len(channels))
+                channels[index] = layers.filtered(self.rule, shades, self.steps, part)
             pixels = picture._replace(channels=channels).pixels
         else:
             pixels = layers.filtered(self.rule, picture.shades, self.steps, job) >= self.threshold
