@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 
 REPLICA, ROW, START, OUTCOME, TURN, SITE, PLACE, PROBE, MOVE, WRITE = range(10)
+NOISE, REFINEMENT = 16, 17
 WAYS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
 
 
@@ -82,6 +83,45 @@ def step(rule, cells, boundary="periodic", key=0, time=0):
     if rule.update == "mixed":
         return np.where(coins(np.full(cells.shape, turn), key, TURN, time), outputs, cells)
     return outputs
+
+
+def step_by(function, offsets, states, rule, cells, boundary, key, time):
+    """Step any rule by its own `function(cell, neighbours)`: a state, or the chance of each."""
+
+    def noisy(where):
+        output = function(int(cells[where]), [int(each) for each in seen[(slice(None), *where)]])
+        chances = np.eye(states)[output] if np.ndim(output) == 0 else np.array(output, float)
+        return chances * (1 - rule.noise) + (1 - chances) * (rule.noise / (states - 1)), output
+
+    def state_for(number, chances):
+        return sum(number < round(min(total, 1) * 2**32) for total in chances[:0:-1].cumsum())
+
+    seen, after = neighbours(cells, offsets, boundary), cells.copy()
+    if rule.update in ("serial", "shuffled"):
+        own_key, order, cells = stream(key, ROW, 0), list(np.ndindex(cells.shape)), after
+        for update in range(cells.size):
+            bits = draw(stream(own_key, SITE, time), update)
+            other = update + (bits * (cells.size - update) >> 64)
+            order[update], order[other] = order[other], order[update]
+            where = site(bits, cells.shape) if rule.update == "serial" else order[update]
+            number = draw(stream(own_key, OUTCOME, time), update) >> 32
+            cells[where] = state_for(number, noisy(where)[0])
+            seen = neighbours(cells, offsets, boundary)
+        return cells
+    turn = np.full(cells.shape, rule.update_probability)
+    if rule.probabilistic and rule.count_table is not None:
+        alive = np.reshape([noisy(where)[0][1] for where in np.ndindex(cells.shape)], cells.shape)
+        return coins(turn * alive + (1 - turn) * cells, key, OUTCOME, time)
+    flips = coins(np.full(cells.shape, rule.noise), key, NOISE, time)
+    for where in np.ndindex(cells.shape):
+        (chances, output), (y, x) = noisy(where), (0, *where)[-2:]
+        if states == 2 and not rule.probabilistic:
+            after[where] = (output if np.ndim(output) == 0 else np.argmax(output)) ^ flips[where]
+            continue
+        first = draw(stream(stream(key, ROW, y), OUTCOME, time), x // 8) >> 8 * (x % 8) & 255
+        rest = draw(stream(stream(key, ROW, y), REFINEMENT, time), x) >> 40
+        after[where] = state_for(first << 24 | rest, chances)
+    return np.where(coins(turn, key, TURN, time), after, cells)
 
 
 def history(rule, replicas, steps, boundary="periodic", seed=0):

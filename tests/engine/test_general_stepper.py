@@ -1,25 +1,17 @@
 """The general stepper runs any rule, and each fast path gives its bits."""
 
-from contextlib import contextmanager
-from unittest import mock
-
 import numpy as np
 import pytest
-import reference
+from engine.paths import no_fast_paths
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import cellsteer as cs
-from cellsteer.engines.cpu import paths, running
+from cellsteer.engines.cpu import paths
 from cellsteer.engines.cpu.grids import Layout, fill_halo, open_grid
 from cellsteer.engines.cpu.packing import pack, unpack
-from cellsteer.engines.job import Job
-from cellsteer.engines.record import NO_RECORD
 from cellsteer.jit.compiling import kernel
-from cellsteer.rules.neighbourhoods import Neighbourhood
-from cellsteer.rules.transitions import Arrangements, Counts
-from cellsteer.rules.updates import checked
 from examples import (
     boundaries,
     in_any_order,
@@ -30,20 +22,6 @@ from examples import (
     soup,
     widths,
 )
-
-
-@contextmanager
-def no_fast_paths():
-    def forget():
-        paths.path_for.cache_clear()
-        running.Setup.of.cache_clear()
-
-    forget()
-    try:
-        with mock.patch.object(paths, "FAST", ()):
-            yield
-    finally:
-        forget()
 
 
 @settings(max_examples=150)
@@ -68,36 +46,6 @@ def test_fast_paths_give_the_general_steppers_bits(rule, replicas, height, width
         assert paths.path_for(rule) in paths.GENERAL
     assert_array_equal(fast.frames, general.frames)
     assert_array_equal(fast.density, general.density)
-
-
-@given(
-    st.integers(2, 5),
-    st.integers(1, 2),
-    st.integers(1, 4),
-    st.booleans(),
-    st.integers(1, 12),
-    boundaries,
-    seeds,
-)
-def test_any_states_and_neighbours(states, dimensions, radius, counting, side, boundary, seed):
-    rng = np.random.default_rng(seed)
-    block = np.zeros((2 * radius + 1,) * dimensions, bool)
-    block.flat[[0, *rng.integers(block.size, size=4)]] = True
-    neighbourhood = Neighbourhood.of(block)
-    size = len(neighbourhood)
-    entries = (size + 1,) * (states - 1) if counting else (states,) * size
-    outputs = rng.integers(states, size=(states, *entries), dtype=np.uint8)
-    transition = (Counts if counting else Arrangements)(outputs.reshape(states, -1))
-    rule = cs.Rule._of(neighbourhood, transition, checked("parallel"))
-    cells = rng.integers(states, size=(side, 70)[-dimensions:], dtype=np.uint8)
-
-    seen = reference.neighbours(cells, neighbourhood.offsets, boundary)
-    counts = [(seen == state).sum(axis=0) for state in range(states - 1, 0, -1)]
-    expected = outputs[(cells, *(counts if counting else seen))]
-    with no_fast_paths():
-        job = Job(boundary == "periodic", 1, None)
-        found = running.run(rule, cells[None], 1, np.empty(0, np.uint64), NO_RECORD, job)
-    assert_array_equal(found[0], expected)
 
 
 @kernel

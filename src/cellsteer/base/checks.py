@@ -84,10 +84,10 @@ def on_host(cells: Any) -> Cells:
     return copy
 
 
-def cells_anywhere(name: str, values: Any) -> Cells:
-    """Do as `binary_cells` does, but leave a CuPy array on the GPU."""
+def cells_anywhere(name: str, values: Any, states: int = 2) -> Cells:
+    """Do as `checked_cells` does, but leave a CuPy array, which has two states, on the GPU."""
     if not is_on_gpu(values):
-        return binary_cells(name, values)
+        return checked_cells(name, values, states)
     if not (values.size and ((values == 0) | (values == 1)).all()):
         raise InputError(f"{name} is empty, or not all 0 and 1; threshold it, as in {name} > 0")
     cells: Cells = values.astype(np.uint8, order="C", copy=False)
@@ -95,7 +95,11 @@ def cells_anywhere(name: str, values: Any) -> Cells:
 
 
 def binary_cells(name: str, values: ArrayLike) -> Cells:
-    """Return `values` as contiguous bytes of 0 and 1, without a copy if they are so already."""
+    return checked_cells(name, values, 2)
+
+
+def checked_cells(name: str, values: ArrayLike, states: int) -> Cells:
+    """Return `values` as contiguous bytes below `states`, without a copy if they are so already."""
     array = numeric(name, values)
     if array.size == 0:
         raise InputError(f"{name} is empty (shape {array.shape}); give every axis a cell or more")
@@ -103,15 +107,18 @@ def binary_cells(name: str, values: ArrayLike) -> Cells:
     require_memory(array.size, name, "use fewer cells")
     if array.dtype == np.bool_:
         return array.astype(np.uint8, order="C")
-    if array.dtype == np.uint8 and array.max() <= 1:
+    if array.dtype == np.uint8 and array.max() < states:
         return np.asarray(array, order="C")
-    live = array == 1
-    if np.count_nonzero(live) != np.count_nonzero(array):
-        raise InputError(
-            f"{first_wrong(name, array, ~live & (array != 0))} is neither 0 nor 1; "
-            f"threshold the values first, as in {name} > 0"
+    with np.errstate(invalid="ignore"):
+        cells = array.astype(np.uint8, order="C")
+    if (wrong := (cells != array) | (cells > states - 1)).any():
+        fault = (
+            f"is not among the rule's {states} states; give whole numbers from 0 to {states - 1}"
         )
-    return np.asarray(live, order="C").view(np.uint8)
+        if states == 2:
+            fault = f"is neither 0 nor 1; threshold the values first, as in {name} > 0"
+        raise InputError(f"{first_wrong(name, array, wrong)} {fault}")
+    return cells
 
 
 def numeric(name: str, values: ArrayLike) -> NDArray[Any]:

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from cellsteer.base.errors import InputError
 
 MAX_SIDE = 2**31 - 1  # Sites are drawn with 32-bit multiplications.
+MAX_STATES = 256
+MAX_RADIUS = 500
+MAX_TABLE = 2**22  # Entries of a rule's table, and calls of its function.
 MAX_STEPS = 10**12
 MAX_REPLICAS = 10**9
 MAX_AGENTS = 10**6

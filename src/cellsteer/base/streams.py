@@ -33,6 +33,7 @@ Thresholds: TypeAlias = NDArray[np.uint64]
 # Purposes. Their values fix what a seed gives, so new ones go at the end.
 REPLICA, ROW, START, OUTCOME, TURN, SITE, PLACE, PROBE, MOVE, WRITE = np.arange(10, dtype=np.uint64)
 TEST, TRAINING, FOUNDING, BREEDING, SELECTION, CHOICE = np.arange(10, 16, dtype=np.uint64)
+NOISE, REFINEMENT = np.arange(16, 18, dtype=np.uint64)
 
 FRACTION_BITS = 53
 THRESHOLD_BITS = 32

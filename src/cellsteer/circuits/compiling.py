@@ -11,8 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.circuits.families import Family, Terms, family_circuit, own_circuit, rule_data
-from cellsteer.circuits.steppers import compile_stepper, is_stored
+from cellsteer.circuits.families import (
+    Family,
+    Terms,
+    family_circuit,
+    mapping_circuit,
+    own_circuit,
+    rule_data,
+)
+from cellsteer.circuits.steppers import MAPPED_PLANES, compile_mapper, compile_stepper, is_stored
 from cellsteer.jit.cache import digest
 from cellsteer.jit.words import WORD_BYTES
 from cellsteer.rules import Rule
@@ -40,6 +47,14 @@ def own_stepper(rule: Rule, east: int = 1) -> Stepper:
     if (name := _name(rule, east)) not in _own_steppers:
         _own_steppers.setdefault(name, compile_stepper(name, own_circuit(rule), east))
     return Stepper(_own_steppers[name].address, np.zeros(0, np.int64))
+
+
+def mapper_for(table: NDArray[np.uint8], outputs: int) -> int:
+    """Return the address of what writes some bits of `table[state, answer]` for every cell."""
+    if (name := f"mapper_{outputs}_{digest(table.tobytes())}") not in _own_steppers:
+        circuit = mapping_circuit(table, outputs, inputs=MAPPED_PLANES + 1)
+        _own_steppers.setdefault(name, compile_mapper(name, circuit))
+    return int(_own_steppers[name].address)
 
 
 def _name(rule: Rule, east: int) -> str:

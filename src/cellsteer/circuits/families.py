@@ -14,17 +14,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellsteer.base.checks import Floats
 from cellsteer.base.streams import THRESHOLD_BITS, thresholds
 from cellsteer.circuits.gates import Builder, Circuit, Wire
 from cellsteer.circuits.source import python_function
 from cellsteer.circuits.synthesis import expand, polynomial
 from cellsteer.rules import Rule
+from cellsteer.rules.forms import SMALL_RADIUS
 from cellsteer.rules.neighbourhoods import Neighbourhood
+from cellsteer.rules.tables import CODES, C
 from cellsteer.rules.transitions import Counts
 
 ROW_SUMS = 4  # The ones and twos bits of west + east, then of all three.
-
-_REACH = {1: 3, 2: 1}  # Of a circuit's inputs, by dimensions.
 
 
 class Family(NamedTuple):
@@ -52,7 +53,19 @@ class Terms(Enum):
 
 
 def has_circuit(rule: Rule) -> bool:
-    return rule.states == 2 and rule.radius <= _REACH[rule.dimensions]
+    """Whether circuits can step the rule, when its cells update together."""
+    return rule.form.is_small and (is_tossed(rule) or not rule.probabilistic)
+
+
+def is_tossed(rule: Rule) -> bool:
+    """Whether its chances are settled by tossing coins, a binary digit at a time."""
+    return rule.probabilistic and rule.count_table is not None
+
+
+def chances_alive(rule: Rule, chances: Floats, alive: NDArray[np.integer]) -> Floats:
+    """Take in the noise, and that a cell which misses its turn keeps its state."""
+    turn, noisy = rule.update_probability, chances * (1 - rule.noise) + (1 - chances) * rule.noise
+    return turn * noisy + (1 - turn) * alive
 
 
 @cache
@@ -93,9 +106,8 @@ def rule_data(family: Family, tables: NDArray[np.integer], terms: Terms) -> NDAr
 
 def digit_tables(rule: Rule) -> NDArray[np.int64]:
     """Return a probabilistic rule as a table for each binary digit, the units first."""
-    codes = np.arange(len(rule.table))
-    alive = codes >> len(codes).bit_length() // 2 - 1 & 1
-    limits = thresholds(rule.order.chance_alive(rule.table, alive)).astype(np.int64)
+    alive = CODES // C & 1
+    limits = thresholds(chances_alive(rule, rule.table, alive)).astype(np.int64)
     digits: NDArray[np.int64] = limits >> np.arange(THRESHOLD_BITS, -1, -1)[:, None] & 1
     return digits[: np.flatnonzero(digits.any(axis=1)).max(initial=0) + 1]
 
@@ -117,6 +129,22 @@ def own_circuit(rule: Rule) -> Circuit:
     return min(candidates, key=Circuit.cost)
 
 
+def mapping_circuit(table: NDArray[np.integer], outputs: int, inputs: int) -> Circuit:
+    """Return the lowest bits of `table[state, answer]`, given a state's bits and the answer."""
+    planes = (len(table) - 1).bit_length()
+    entries = np.full((outputs, 2 << planes), None)
+    entries[:, : table.size] = table.ravel() >> np.arange(outputs)[:, None] & 1
+
+    def circuit(order: Sequence[int]) -> Circuit:
+        builder = Builder(inputs)
+        variables = [*builder.inputs[planes - 1 :: -1], builder.inputs[-1]]
+        tables = (row.reshape((2,) * len(variables)).transpose(order).ravel() for row in entries)
+        ordered = [variables[axis] for axis in order]
+        return builder.finish(*(expand(builder, ordered, each.tolist()) for each in tables))
+
+    return min(map(circuit, _orders(planes + 1)), key=Circuit.cost)
+
+
 def _orders(bits: int) -> Iterable[Sequence[int]]:
     """Return the orders of expansion worth trying: all if they are few, else the rotations."""
     if bits <= 5:
@@ -131,7 +159,7 @@ def _variables(family: Family, carried: bool = True) -> tuple[Builder, list[Wire
     is fully `carried`, it has two fours bits, of which some rules need only one.
     """
     dimensions = family.neighbourhood.dimensions
-    seen = family.neighbourhood.block(_REACH[dimensions])
+    seen = family.neighbourhood.block(SMALL_RADIUS[dimensions])
     builder = Builder(seen.size)
     block, centre = np.reshape(builder.inputs, seen.shape), seen.size // 2
     for west, middle, east in block.tolist() if dimensions == 2 else ():

@@ -19,6 +19,8 @@ from cellsteer.jit.internals import Llvm, on_stack
 from cellsteer.jit.pointers import INT64, POINTER, Pointer, opaque
 from cellsteer.jit.words import WORD, WORD_BYTES, Word, read_word, select, write_word
 
+MAPPED_PLANES = 4
+
 # data; the addresses of the source and the target; rows, columns, and the bytes to a row's next.
 _SIGNATURE = types.none(POINTER, *[types.int64] * 5)
 _ROWS_A_BLOCK = 64  # So that the next column of words finds its lines still in the cache.
@@ -37,6 +39,26 @@ def compile_stepper(name: str, circuit: Circuit, east: int = 1) -> Any:
     # Linker symbols come from names, and stored steppers of different rules meet in one process.
     stepper.__name__ = stepper.__qualname__ = name
     return callback(stepper, _SIGNATURE)
+
+
+def compile_mapper(name: str, circuit: Circuit) -> Any:
+    """Return what applies a `mapping_circuit` to planes. It is called as a stepper is."""
+    count = len(circuit.outputs)
+    circuit = circuit._replace(outputs=(circuit.outputs * MAPPED_PLANES)[:MAPPED_PLANES])
+    decide = inline(python_function(f"{name}_gates", circuit, _GATES))
+
+    def mapper(
+        data: Pointer, source: int, target: int, answers: int, size: int, plane: int
+    ) -> None:
+        for at in range(0, size, WORD_BYTES):  # LLVM drops the loads of planes that are not used.
+            low = read_word(source + at), read_word(source + plane + at)
+            high = read_word(source + 2 * plane + at), read_word(source + 3 * plane + at)
+            words = decide(data, *low, *high, read_word(answers + at))
+            for output in range(count):
+                write_word(target + output * plane + at, words[output])
+
+    mapper.__name__ = mapper.__qualname__ = name
+    return callback(mapper, _SIGNATURE)
 
 
 def is_stored(name: str) -> bool:

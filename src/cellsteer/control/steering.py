@@ -182,7 +182,16 @@ def steer(
     cells = cells.reshape(*copies.axes, *world.shape)
     density = record.density_of(cells, dimensions=2)
     kept = record.frames_of(cells) if frames else None
-    run = (world.rule, steps, every, seed, cells, density, kept)
+    run = (
+        world.rule,
+        steps,
+        every,
+        seed,
+        cells,
+        density,
+        kept,
+        record.counts_of(cells, dimensions=2),
+    )
     held = record.totals.reshape(copies.axes) / (last_tenth * math.prod(world.shape))
     outcome = Outcome(*run, world, options.agents, options.writes, *abilities, held)
     return _judged(outcome, guide, policy)

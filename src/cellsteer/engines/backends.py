@@ -30,9 +30,9 @@ class Backend(Protocol):
         """Return room for cells in this device's memory, or refuse by the name of `what`."""
 
     def random_cells(
-        self, shape: tuple[int, ...], densities: Thresholds, keys: Keys, threads: int
+        self, shape: tuple[int, ...], at_least: Thresholds, keys: Keys, threads: int
     ) -> Cells:
-        """Return (replicas, *shape) cells, each replica alive with the chance of its threshold."""
+        """Return (replicas, *shape) cells, given the thresholds of each from state 1 up."""
 
     def run(
         self,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cellsteer.base.checks import Cells, Floats
 from cellsteer.base.limits import MAX_STEPS, require_memory
 
-_BYTES_A_DENSITY = 16  # A population, and then its quotient.
+_BYTES_A_DENSITY = 8
 _NEVER = MAX_STEPS + 1
 
 
@@ -18,10 +18,10 @@ class Record(NamedTuple):
     """Arrays to fill at step 0 and at every `every` steps after it. An empty one is not wanted."""
 
     every: int
-    populations: NDArray[np.int64]  # (replicas, times)
+    populations: NDArray[np.int64]  # (replicas, times, states - 1): of each state from 1 up.
     frames: Cells  # (times, the cells of all replicas)
     tail: int
-    totals: NDArray[np.int64]  # (replicas,): the populations of every step from `tail` on, summed.
+    totals: NDArray[np.int64]  # (replicas,): cells not 0, summed over every step from `tail` on.
 
     @classmethod
     def allocate(
@@ -34,6 +34,7 @@ class Record(NamedTuple):
         density: bool,
         frames: bool,
         empty: Callable[[tuple[int, int], str], Cells],
+        states: int = 2,
         tail: int = _NEVER,
         bytes_a_time: int = 0,
     ) -> "Record":
@@ -42,7 +43,7 @@ class Record(NamedTuple):
         `empty` makes room for the frames.
         """
         times, cells = steps // every + 1, replicas * math.prod(shape)
-        bytes_a_time += cells * frames + replicas * _BYTES_A_DENSITY * density
+        bytes_a_time += cells * frames + replicas * _BYTES_A_DENSITY * states * density
         require_memory(
             times * bytes_a_time,
             f"recording {times:,} times",
@@ -50,7 +51,7 @@ class Record(NamedTuple):
         )
         return cls(
             every,
-            np.zeros((replicas, times * density), np.int64),
+            np.zeros((replicas, times * density, states - 1), np.int64),
             empty((times * frames, cells), "the frames"),
             tail,
             np.zeros(replicas, np.int64),
@@ -62,19 +63,25 @@ class Record(NamedTuple):
             self.totals[:] += populations
         time, between = divmod(step, self.every)
         if not between:
-            self.populations[:, time] = populations
+            self.populations[:, time, 0] = populations
             if self.frames.size:
                 self.frames[time] = cells().reshape(self.frames.shape[1:])
 
     def density_of(self, cells: Cells, dimensions: int) -> Floats:
         """Return the densities, with the leading axes of `cells` and then time."""
         size = math.prod(cells.shape[-dimensions:])
-        return self.populations.reshape(*cells.shape[:-dimensions], -1) / size
+        counts = self.populations
+        living = counts[..., 0] if counts.shape[2] == 1 else counts.sum(axis=2)
+        return living.reshape(*cells.shape[:-dimensions], -1) / size
+
+    def counts_of(self, cells: Cells, dimensions: int) -> NDArray[np.int64]:
+        """Return the populations, with the leading axes of `cells`."""
+        return self.populations.reshape(*cells.shape[:-dimensions], *self.populations.shape[1:])
 
     def frames_of(self, cells: Cells) -> Cells:
         return self.frames.reshape(-1, *cells.shape)
 
 
 NO_RECORD = Record(
-    1, np.empty((0, 0), np.int64), np.empty((0, 0), np.uint8), _NEVER, np.empty(0, np.int64)
+    1, np.empty((0, 0, 1), np.int64), np.empty((0, 0), np.uint8), _NEVER, np.empty(0, np.int64)
 )

@@ -11,15 +11,25 @@ from llvmlite import ir
 from numba import types
 
 from cellsteer.jit.compiling import inline, instruction
-from cellsteer.jit.internals import Llvm, features
-from cellsteer.jit.pointers import BYTE
-from cellsteer.jit.words import LINE, LINE_BYTES, LOW_BITS, Line, call, shuffle
+from cellsteer.jit.internals import Llvm, features, implement
+from cellsteer.jit.pointers import BYTE, INT64
+from cellsteer.jit.words import (
+    LINE,
+    LINE_BYTES,
+    LOW_BITS,
+    WORD_BYTES,
+    Line,
+    as_bytes,
+    call,
+    repeated,
+    shuffle,
+)
 
 DEAD, LIVE = 127, 255
 TABLE_ENTRIES = 128
+CHOICES = 16  # The bytes that one shuffle chooses among.
 
 _BYTES = ir.VectorType(BYTE, LINE_BYTES)
-_ROW = 16  # The bytes that one shuffle chooses among.
 
 
 @inline
@@ -36,11 +46,67 @@ def shift_in(builder: Llvm, codes: Llvm, cells: Llvm) -> Llvm:
     return builder.bitcast(mean, codes.type)
 
 
-@instruction(types.uint64, LINE)
-def zero_bytes(builder: Llvm, line: Llvm) -> Llvm:
-    """Return a bit for each byte, set if that byte is zero."""
-    zero = builder.icmp_unsigned("==", builder.bitcast(line, _BYTES), _BYTES(None))
-    return builder.bitcast(zero, ir.IntType(LINE_BYTES))
+@instruction(LINE, types.int64, LINE)
+def choose(builder: Llvm, address: Llvm, indices: Llvm) -> Llvm:
+    """Return, for each byte below `CHOICES`, the byte at that distance from `address`."""
+    row = builder.load(
+        builder.inttoptr(address, ir.VectorType(BYTE, CHOICES).as_pointer()), align=1
+    )
+    return builder.bitcast(_choose(builder, row, as_bytes(builder, indices)), indices.type)
+
+
+@instruction(LINE, LINE, LINE)
+def minus(builder: Llvm, left: Llvm, right: Llvm) -> Llvm:
+    """Subtract each byte, with no borrow from the next."""
+    return builder.bitcast(
+        builder.sub(as_bytes(builder, left), as_bytes(builder, right)), left.type
+    )
+
+
+@instruction(LINE, LINE, LINE)
+def at_most(builder: Llvm, left: Llvm, right: Llvm) -> Llvm:
+    """Set all the bits of each byte that is no greater on the left."""
+    inside = builder.icmp_unsigned("<=", as_bytes(builder, left), as_bytes(builder, right))
+    return builder.bitcast(builder.sext(inside, _BYTES), left.type)
+
+
+def _add_running_count(
+    builder: Llvm, target: Llvm, source: Llvm, index: Llvm, address: Llvm, state: Llvm, before: Llvm
+) -> Llvm:
+    """For a word of cells, add to the `source` the running count of those in one `state`."""
+    word, places = ir.VectorType(BYTE, WORD_BYTES), range(WORD_BYTES)
+    cells = builder.load(builder.inttoptr(address, word.as_pointer()), align=1)
+    counts = builder.zext(
+        builder.icmp_unsigned("==", cells, repeated(builder, state, WORD_BYTES)), word
+    )
+    for span in (1 << power for power in range(WORD_BYTES.bit_length() - 1)):
+        # Processors shift cheaply only within 16 bytes. Beyond, add the last count of a half.
+        earlier = [at - span if span < CHOICES else (at | span - 1) - span for at in places]
+        wanted = [at % CHOICES >= span if span < CHOICES else at & span for at in places]
+        lanes = [
+            source if taken else WORD_BYTES for source, taken in zip(earlier, wanted, strict=True)
+        ]
+        counts = builder.add(counts, shuffle(builder, counts, word(None), lanes))
+    item = target.type.pointee
+    wide = ir.VectorType(item, WORD_BYTES)
+    target, source = (
+        builder.bitcast(builder.gep(each, [index]), wide.as_pointer()) for each in (target, source)
+    )
+    total = builder.add(
+        builder.zext(counts, wide), repeated(builder, builder.trunc(before, item), WORD_BYTES)
+    )
+    builder.store(builder.add(total, builder.load(source, align=1)), target, align=1)
+    return builder.add(
+        before, builder.zext(builder.extract_element(counts, INT64(WORD_BYTES - 1)), INT64)
+    )
+
+
+_SUMS = [
+    [types.CPointer(item)] * 2 + [types.int64, types.int64, types.uint8, types.int64]
+    for item in (types.uint16, types.uint32)
+]
+add_running_count = instruction(types.int64, *_SUMS[0])(_add_running_count)
+implement(add_running_count, _add_running_count, types.int64, *_SUMS[1])
 
 
 @instruction(types.none, types.int64, LINE)
@@ -60,10 +126,12 @@ def look_up(builder: Llvm, first_half: Llvm, second_half: Llvm, codes: Llvm) -> 
     # As bits, the table is one row of bytes: a code's high bits pick a byte, its low bits a bit.
     table = shuffle(builder, first, second, range(TABLE_ENTRIES))
     alive = builder.icmp_signed("<", table, table.type(None))
-    row = ir.VectorType(BYTE, _ROW)
+    row = ir.VectorType(BYTE, CHOICES)
     high = builder.and_(builder.lshr(index, _all(3)), _all(15))
     eights = _choose(builder, builder.bitcast(alive, row), high)
-    bit = _choose(builder, row([1 << at % 8 for at in range(_ROW)]), builder.and_(index, _all(15)))
+    bit = _choose(
+        builder, row([1 << at % 8 for at in range(CHOICES)]), builder.and_(index, _all(15))
+    )
     found = builder.icmp_unsigned("==", builder.and_(eights, bit), bit)
     return builder.bitcast(builder.select(found, _all(LIVE), _all(DEAD)), codes.type)
 
@@ -77,7 +145,7 @@ def _choose(builder: Llvm, row: Llvm, index: Llvm) -> Llvm:
         ("+neon", "llvm.aarch64.neon.tbl1.v16i8", 16),
     ):
         if feature in features():
-            rows = shuffle(builder, row, row, [at % _ROW for at in range(width)])
+            rows = shuffle(builder, row, row, [at % CHOICES for at in range(width)])
             spans = (range(at, at + width) for at in range(0, LINE_BYTES, width))
             pieces = [call(builder, name, rows, shuffle(builder, index, index, s)) for s in spans]
             while len(pieces) > 1:
@@ -89,7 +157,9 @@ def _choose(builder: Llvm, row: Llvm, index: Llvm) -> Llvm:
             return pieces[0]
     chosen = _BYTES(None)
     for at in map(ir.IntType(32), range(LINE_BYTES)):
-        byte = builder.extract_element(row, builder.extract_element(index, at))
+        byte = builder.extract_element(
+            row, builder.and_(builder.extract_element(index, at), BYTE(15))
+        )
         chosen = builder.insert_element(chosen, byte, at)
     return chosen
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 
 from cellsteer.jit.compiling import inline, instruction
 from cellsteer.jit.internals import Llvm, copy_memory
@@ -21,6 +21,21 @@ BYTE, INT64 = ir.IntType(8), ir.IntType(64)
 @instruction(POINTER, types.int64)
 def pointer_at(builder: Llvm, address: Llvm) -> Llvm:
     return builder.inttoptr(address, INT64.as_pointer())
+
+
+@instruction(types.CPointer(types.uint8), types.int64)
+def bytes_at(builder: Llvm, address: Llvm) -> Llvm:
+    return builder.inttoptr(address, BYTE.as_pointer())
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def pointer_like(typing: Any, address: Any, array: Any) -> Any:
+    """Point at items of an array's type."""
+
+    def emit(context: Any, builder: Llvm, signature: Any, arguments: Any) -> Llvm:
+        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+    return types.CPointer(array.dtype)(types.int64, array), emit
 
 
 @instruction(types.int64, POINTER)

@@ -65,9 +65,9 @@ def call(builder: Llvm, name: str, *arguments: Llvm, result: Llvm = None) -> Llv
     return builder.call(declared(builder.module, signature, name), arguments)
 
 
-def broadcast(builder: Llvm, value: Llvm, vector: VectorType) -> Llvm:
-    first = builder.insert_element(vector.llvm(None), value, INT64(0))
-    return shuffle(builder, first, first, [0] * vector.lanes)
+def repeated(builder: Llvm, value: Llvm, count: int) -> Llvm:
+    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, INT64(0))
+    return shuffle(builder, first, first, [0] * count)
 
 
 def as_bytes(builder: Llvm, vector: Llvm) -> Llvm:
@@ -79,7 +79,7 @@ def _define_operator(vector: VectorType, function: Callable[..., Any], name: str
         return getattr(builder, name)(left, right)
 
     def on_integer(builder: Llvm, left: Llvm, right: Llvm) -> Llvm:
-        return on_vectors(builder, left, broadcast(builder, right, vector))
+        return on_vectors(builder, left, repeated(builder, right, vector.lanes))
 
     implement(function, on_vectors, vector, vector, vector)
     implement(function, on_integer, vector, vector, types.uint64)
@@ -95,7 +95,7 @@ def _define(vector: VectorType) -> tuple[Callable[..., Any], ...]:
 
     @instruction(vector, types.uint64)
     def fill(builder: Llvm, lane: Llvm) -> Llvm:
-        return broadcast(builder, lane, vector)
+        return repeated(builder, lane, vector.lanes)
 
     @instruction(vector, types.int64)
     def read(builder: Llvm, address: Llvm) -> Llvm:
@@ -152,12 +152,26 @@ def top_bits(builder: Llvm, word: Llvm) -> Llvm:
     return builder.zext(builder.bitcast(negative, ir.IntType(WORD_BYTES)), INT64)
 
 
-@instruction(types.none, types.int64, types.uint64)
-def write_bits(builder: Llvm, address: Llvm, lane: Llvm) -> None:
-    """Write 64 bits as a byte each, the lowest first."""
+@instruction(LINE, types.uint64)
+def bits_as_bytes(builder: Llvm, lane: Llvm) -> Llvm:
+    """Give each of 64 bits a byte, the lowest first."""
     bits = builder.bitcast(lane, ir.VectorType(ir.IntType(1), LANE_BITS))
-    cells = builder.zext(bits, ir.VectorType(BYTE, LANE_BITS))
-    builder.store(cells, builder.inttoptr(address, cells.type.as_pointer()), align=1)
+    return builder.bitcast(builder.zext(bits, ir.VectorType(BYTE, LANE_BITS)), LINE.llvm)
+
+
+@instruction(types.uint64, LINE)
+def any_bits(builder: Llvm, line: Llvm) -> Llvm:
+    """Return a bit for each byte, set unless that byte is zero."""
+    cells = as_bytes(builder, line)
+    return builder.bitcast(builder.icmp_unsigned("!=", cells, cells.type(None)), INT64)
+
+
+@instruction(WORD, WORD, types.uint8)
+def bytes_equal(builder: Llvm, word: Llvm, value: Llvm) -> Llvm:
+    """Set all the bits of each byte that has this value."""
+    cells = as_bytes(builder, word)
+    same = builder.icmp_unsigned("==", cells, repeated(builder, value, WORD_BYTES))
+    return builder.bitcast(builder.sext(same, cells.type), word.type)
 
 
 @instruction(LINE, POINTER, types.int64)

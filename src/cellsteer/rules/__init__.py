@@ -1,11 +1,13 @@
-"""Rules of two-state cellular automata. Every notation ends here, in one table."""
+"""Rules of cellular automata. Every notation ends here."""
 
+from cellsteer.rules.models import MODELS
 from cellsteer.rules.names import NAMES
 from cellsteer.rules.published import PUBLISHED, PUBLISHED_SIZES, PublishedRule, PublishedScore
 from cellsteer.rules.rule import Rule, RuleLike, as_rule
 from cellsteer.rules.updates import Update
 
 __all__ = [
+    "MODELS",
     "NAMES",
     "PUBLISHED",
     "PUBLISHED_SIZES",

@@ -54,11 +54,6 @@ def read(text: str) -> Table:
     return neighbourhood.partition.expand([_read_side(side, neighbourhood) for side in sides])
 
 
-def without_two_states(text: str) -> str:
-    """Return a Generations rule that has only two states, such as `23/3/2`, without their count."""
-    return re.sub(r"\A([^/]*/[^/]*)/[cg]?2([vh]?)\Z", r"\1\2", text)
-
-
 def spell(table: Table) -> str | None:
     """Return the first spelling that fits among plain counts, V, H and Hensel's letters."""
     spellings = []

@@ -9,7 +9,7 @@ from cellsteer.rules.tables import Table
 
 
 def table(outputs: Table, dimensions: int, by_count: Table | None) -> str:
-    """Return each case over its output: by live neighbours if that is all that matters."""
+    """Return a small rule's cases over their outputs: by live neighbours, if only they matter."""
     if by_count is not None:
         states = ("dead", "live")
         counts = [(f"{states[cell]}, {n}", out) for (cell, n), out in np.ndenumerate(by_count)]

@@ -1,5 +1,6 @@
 """Tabulate a user's function, and refuse one that draws its outputs at random."""
 
+import copy
 import gc
 import pickle
 import random
@@ -12,13 +13,17 @@ from types import FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cellsteer.base.errors import InputError
+from cellsteer.base.limits import require_memory
+from cellsteer.rules.tables import Table
 
-Block: TypeAlias = NDArray[np.int64]
-Function: TypeAlias = Callable[[Block], Any]
+Function: TypeAlias = Callable[..., Any]
+Case: TypeAlias = tuple[Any, ...]  # The arguments of one call.
+Cases: TypeAlias = Callable[[], Iterator[Case]]
+Output: TypeAlias = int | tuple[float, ...]
 
+_ROUNDING = 1e-6  # Of chances, which may have been computed in single precision.
 # A function is asked again at least once, and then until either of these is spent.
 _MOST_CALLS = 2**13
 _MOST_SECONDS = 0.05
@@ -26,43 +31,81 @@ _MOST_OBJECTS = 2000  # Searched for generators.
 _CONFIRMATIONS = 8  # Another thread may move a generator, but hardly during each of these calls.
 
 
-def tabulate(function: Function, blocks: Block) -> list[float]:
-    """Return the output for each block.
+def tabulate(function: Function, cases: Cases, states: int) -> Table:
+    """Return each case's next state, or if any case has chances the (cases, states) chances.
 
     A rare coin may never change an output, so the generators in reach are watched as well.
     """
-    outputs = [_output(function, block) for block in blocks]
-    states = {generator: _state(generator) for generator in _generators(function)}
+    if not callable(function):
+        raise InputError(f"function={reprlib.repr(function)} cannot be called; pass a function")
+    outputs = [_output(function, case, states) for case in cases()]
+    if not getattr(function, "__module__", "").startswith("cellsteer."):
+        stride = len(outputs) // _MOST_CALLS + 1
+        _require_no_draws(function, [*islice(cases(), 0, None, stride)], outputs[::stride], states)
+    if all(type(output) is int for output in outputs):
+        return np.array(outputs, np.uint8)
+    require_memory(8 * states * len(outputs), "the chances", "use fewer states or neighbours")
+    certain = np.eye(states)
+    return np.array([certain[each] if type(each) is int else each for each in outputs])
+
+
+def _require_no_draws(
+    function: Function, cases: list[Case], outputs: list[Output], states: int
+) -> None:
+    before = {generator: _state(generator) for generator in _generators(function)}
     deadline = time.monotonic() + _MOST_SECONDS
-    for _ in range(_MOST_CALLS // len(blocks)):
-        for block, first in zip(blocks, outputs, strict=True):
-            if (again := _output(function, block)) != first:
-                raise _not_a_table(f"returned both {first} and {again}", block)
+    for _ in range(_MOST_CALLS // len(cases)):
+        for case, first in zip(cases, outputs, strict=True):
+            if (again := _output(function, case, states)) != first:
+                raise _not_a_table(f"returned both {first} and {again}", case)
         if time.monotonic() > deadline:
             break
-    for generator in (each for each, state in states.items() if _state(each) != state):
-        for block in blocks:
-            if all(_draws(function, block, generator) for _ in range(_CONFIRMATIONS)):
-                raise _not_a_table("draws a random number", block)
-    return outputs
+    for generator in (each for each, state in before.items() if _state(each) != state):
+        for case in cases:
+            if all(_draws(function, case, generator) for _ in range(_CONFIRMATIONS)):
+                raise _not_a_table("draws a random number", case)
 
 
-def _output(function: Function, block: Block) -> float:
-    output = function(block.copy())
-    number = output[()] if isinstance(output, np.ndarray) else output
-    if not isinstance(number, Real | np.bool_) or not 0 <= float(number) <= 1:
-        raise InputError(
-            f"the rule's function returned {reprlib.repr(output)} for {block.tolist()}; "
-            "it must return 0, 1 or a probability between them"
+def _output(function: Function, case: Case, states: int) -> Output:
+    output = function(*map(copy.copy, case))
+    plain = output.tolist() if isinstance(output, np.ndarray | np.generic) else output
+    if isinstance(plain, Real):
+        if 0 <= plain < states and plain == int(plain):  # type: ignore[operator, call-overload]
+            return int(float(plain))
+        if states == 2 and 0 < plain < 1:  # type: ignore[operator]
+            return 1 - float(plain), float(plain)
+    if isinstance(plain, dict) and all(state in range(states) for state in plain):
+        plain = [plain.get(state, 0) for state in range(states)]
+    fault = f"the rule's function returned {reprlib.repr(output)} for {_spelled(case)}; "
+    if not (
+        isinstance(plain, list | tuple)
+        and len(plain) == states
+        and all(isinstance(each, Real) for each in plain)
+    ):
+        one = (
+            "0, 1 or a probability between them"
+            if states == 2
+            else f"a state from 0 to {states - 1}"
         )
-    return float(number)
+        raise InputError(
+            f"{fault}it must return {one}, or a chance for each of the {states} states"
+        )
+    if not (min(plain) >= -_ROUNDING and abs(sum(plain) - 1) <= _ROUNDING):
+        raise InputError(
+            f"{fault}chances must be 0 or more and sum to 1, and these sum to {sum(plain):.9g}"
+        )
+    chances = [min(max(float(chance), 0.0), 1.0) for chance in plain]
+    return (1 - chances[1], chances[1]) if states == 2 else tuple(chances)
 
 
-def _not_a_table(fault: str, block: Block) -> InputError:
-    only = "" if block.ndim == 2 else " (which only a two-dimensional rule may have)"
+def _spelled(case: Case) -> str:
+    return " and ".join(str(np.asarray(argument).tolist()) for argument in case)
+
+
+def _not_a_table(fault: str, case: Case) -> InputError:
     return InputError(
-        f"the rule's function {fault} for {block.tolist()}, and a table would keep one draw for "
-        f"ever; draw nothing, and return the probability of a live cell{only}"
+        f"the rule's function {fault} for {_spelled(case)}, and a table would keep one draw for "
+        "ever; draw nothing, and return the probability of a live cell, or of each state"
     )
 
 
@@ -97,7 +140,7 @@ def _state(generator: Any) -> bytes:
     return pickle.dumps(generator.get_state(legacy=False) if generator is np.random else generator)
 
 
-def _draws(function: Function, block: Block, generator: object) -> bool:
+def _draws(function: Function, case: Case, generator: object) -> bool:
     before = _state(generator)
-    function(block.copy())
+    function(*map(copy.copy, case))
     return _state(generator) != before

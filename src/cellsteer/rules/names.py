@@ -39,23 +39,25 @@ _RING = {
 NAMES = MappingProxyType(_PLANE | _RING)
 
 
-def _joined(name: str) -> str:
-    return re.sub(r"[-_&]", "", name)
+def joined(name: str) -> str:
+    return re.sub(r"[-_&']", "", name)
 
 
-_BY_JOINED_NAME = {_joined(name): text for name, text in NAMES.items()}
+_BY_JOINED_NAME = {joined(name): text for name, text in NAMES.items()}
 
 
 def look_up(text: str) -> str | None:
     """Return the text of the rule with this name, however its words are joined."""
-    return _BY_JOINED_NAME.get(_joined(text))
+    return _BY_JOINED_NAME.get(joined(text))
 
 
 def unknown(text: str) -> InputError:
-    nearest = difflib.get_close_matches(text, NAMES, n=1, cutoff=0.7)
+    from cellsteer.rules.models import MODELS
+
+    nearest = difflib.get_close_matches(text.partition("(")[0], [*NAMES, *MODELS], n=1, cutoff=0.7)
     if nearest:
         return InputError(f"no rule has this name; did you mean {nearest[0]!r}?")
     return InputError(
         "no rule has this name; write a rule such as B3/S23, H3H23, MGE5 or W110, or a name such "
-        "as life or gkl (cellsteer.rules.NAMES has them all)"
+        "as life, gkl or sirs (cellsteer.rules.NAMES and MODELS have them all)"
     )

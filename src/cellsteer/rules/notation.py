@@ -4,51 +4,34 @@ from cellsteer.base.errors import InputError
 from cellsteer.rules import (
     base64_map,
     birth_survival,
+    encoded,
+    forms,
+    generations,
+    larger_than_life,
     names,
     one_dimensional,
     probabilistic,
     totalistic,
     unsupported,
-    updates,
 )
-from cellsteer.rules.tables import Table
-from cellsteer.rules.updates import Order
-
-_LONGEST_QUOTE = 120
-
-
-def read(text: str) -> tuple[Table, Order]:
-    """Read any notation. Each family says what is wrong, and this names the text."""
-    try:
-        body, order = _split_order("".join(text.split()))
-        return _read_table_or_explain(body), order
-    except InputError as error:
-        quote = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
-        raise InputError(f"cannot read the rule {quote!r}: {error}") from None
+from cellsteer.rules.forms import Form
+from cellsteer.rules.neighbourhoods import MOORE
+from cellsteer.rules.transitions import Counts
 
 
-def spell(table: Table, dimensions: int, order: Order) -> str:
-    if dimensions == 2:
-        body = probabilistic.spell(table) or birth_survival.spell(table) or base64_map.spell(table)
-    else:
-        body = one_dimensional.spell(table)
-    return body + updates.spell(order)
-
-
-def _split_order(text: str) -> tuple[str, Order]:
-    body, at, suffix = text.partition("@")
+def split_suffixes(text: str) -> tuple[str, list[str]]:
+    """Return a rule's body, and what follows each `@` or stands for that as a bare letter."""
+    body, *suffixes = text.split("@")
     stem, letter = totalistic.split_update(body.lower())
-    if letter and at:
+    if letter and any(suffix[:1].lower() != "n" for suffix in suffixes):
         raise InputError(f"it gives the update order twice; remove the {letter} before the @")
-    if letter:
-        return stem, updates.read(letter)
-    return body, updates.read(suffix.lower() if at else "p")
+    return stem if letter else body, [*letter, *map(str.lower, suffixes)]
 
 
-def _read_table_or_explain(body: str) -> Table:
-    """Read a table, and recognise a bare update letter after a notation that takes none."""
+def read(body: str) -> Form:
+    """Read any notation, and recognise a bare update letter after one that takes none."""
     try:
-        return _read_table(body)
+        return _read(body)
     except InputError:
         letter = body[-1:].lower()
         if letter in ("p", "s", "m") and _is_readable(body[:-1]):
@@ -58,34 +41,70 @@ def _read_table_or_explain(body: str) -> Table:
         raise
 
 
+def spell(form: Form) -> str:
+    return spell_briefly(form) or encoded.spell(form)
+
+
+def spell_briefly(form: Form) -> str | None:
+    neighbourhood, transition = form
+    counting, radius = isinstance(transition, Counts), neighbourhood.radius
+    if transition.chances is not None:
+        return probabilistic.spell(form.by_block(1)) if is_outer_totalistic(form) else None
+    if neighbourhood.dimensions == 1:
+        if transition.states > 2:
+            return one_dimensional.spell_number(form)
+        listed = radius <= one_dimensional.HEX_RADIUS
+        return one_dimensional.spell(form.by_block(radius)) if listed else None
+    if (lives := generations.lives_of(form)) is None:
+        return None
+    if radius > 1:
+        return larger_than_life.spell(neighbourhood, lives) if counting else None
+    table = generations.two_state_table(form, lives)
+    text = birth_survival.spell(table) or base64_map.spell(table)
+    if lives.states == 2:
+        return text
+    suffix = text[-1] * (text[0] == "B" and text[-1] in "VH")
+    return f"{text.removesuffix(suffix)}/{'C' * (text[0] == 'B')}{lives.states}{suffix}"
+
+
+def is_outer_totalistic(form: Form) -> bool:
+    """Whether it has two states, and depends only on the cell and its count of eight neighbours."""
+    return form.is_small and form.neighbourhood == MOORE and isinstance(form.transition, Counts)
+
+
 def _is_readable(body: str) -> bool:
     try:
-        _read_table(body)
+        _read(body)
     except InputError:
         return False
     return True
 
 
-def _read_table(body: str) -> Table:
+def _read(body: str) -> Form:
     text = body.lower()
     if not text:
         raise InputError("it is empty; write a rule such as B3/S23, W110 or life")
     if named := names.look_up(text):
-        return _read_table(named)
+        return _read(named)
+    if text.startswith(encoded.PREFIX):
+        return encoded.read(body[len(encoded.PREFIX) :])
     if text.startswith("hex:") or one_dimensional.BARE_HEX.fullmatch(text):
         return one_dimensional.read_hex(text.removeprefix("hex:"))
     if text.startswith("p:"):
-        return probabilistic.read(text.removeprefix("p:"))
+        return forms.of_block_table(probabilistic.read(text.removeprefix("p:")), 2, 1)
     unsupported.refuse_bounded_grid(text)
+    body, states = generations.split(body)
+    text = body.lower()
     # Base64 can look like any other family, so MAP comes before them.
     if text.startswith("map"):
-        return base64_map.read(body[len("map") :])
-    text = birth_survival.without_two_states(text)
+        return generations.of_table(base64_map.read(body[len("map") :]), states)
     unsupported.refuse_other_families(text)
+    if larger_than_life.SHAPE.fullmatch(text):
+        return larger_than_life.read(text)
     if wolfram := one_dimensional.WOLFRAM_SHAPE.fullmatch(text):
         return one_dimensional.read_wolfram(wolfram[1] or "")
     if totalistic.SHAPE.fullmatch(text):
-        return totalistic.read(text)
+        return generations.of_table(totalistic.read(text).astype("uint8"), states)
     if birth_survival.SHAPE.fullmatch(text):
-        return birth_survival.read(text)
+        return generations.of_table(birth_survival.read(text).astype("uint8"), states)
     raise names.unknown(text)

@@ -3,8 +3,6 @@
 import re
 import reprlib
 
-import numpy as np
-
 from cellsteer.base.errors import InputError
 from cellsteer.rules.tables import OUTER_TOTALISTIC, TOTALISTIC, Table
 
@@ -23,9 +21,7 @@ def read(numbers: str) -> Table:
     return _BY_LENGTH[len(words)].expand([read_probability(word) for word in words])
 
 
-def spell(table: Table) -> str | None:
-    if table.dtype != np.float64:
-        return None
+def spell(table: Table) -> str:
     forms = (partition.condense(table) for partition in _BY_LENGTH.values())
     shortest = next(chances for chances in forms if chances is not None)
     return "P:" + ",".join(map(spell_probability, shortest.tolist()))

@@ -1,33 +1,48 @@
 """The rule as an immutable value."""
 
+import hashlib
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
 from typing import Any, TypeAlias
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import whole_number
+from cellsteer.base.checks import flag, real_number, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.html import summary
-from cellsteer.rules import display, forms, functions, notation, tables, updates
-from cellsteer.rules.neighbourhoods import MOORE, Neighbourhood
+from cellsteer.base.limits import MAX_RADIUS, MAX_STATES
+from cellsteer.rules import (
+    building,
+    calls,
+    display,
+    encoded,
+    forms,
+    neighbourhoods,
+    notation,
+    one_dimensional,
+    tables,
+    updates,
+)
+from cellsteer.rules.building import Counted
+from cellsteer.rules.forms import Form
+from cellsteer.rules.legends import Legend, Value, for_each_state
+from cellsteer.rules.neighbourhoods import Neighbourhood, NeighbourhoodLike
 from cellsteer.rules.tables import Table
-from cellsteer.rules.transitions import Counts, Transition
-from cellsteer.rules.updates import Order, Update
+from cellsteer.rules.transitions import Transition
+from cellsteer.rules.updates import PARALLEL, Order, Update
 
-_MAX_RADIUS = {1: max(tables.LINE_SIZES), 2: 1}  # By dimensions.
+_LONGEST_TEXT = 120  # To quote, or to serve as a name.
+_NO_LEGEND = Legend()
 
 
 @dataclass(frozen=True, init=False, repr=False)
 class Rule:
-    """States, a neighbourhood, a transition and an update order.
+    """States, a neighbourhood, a transition, an update order and noise.
 
-    Build one with `Rule.parse`, `Rule.from_table` or `Rule.from_function`. Rules with the same
-    dynamics are equal, and `str(rule)` is a canonical text that `Rule.parse` reads back.
+    Build one with `Rule.parse`, `Rule.from_counts`, `Rule.from_function`, `Rule.from_wolfram`,
+    `Rule.from_table` or `read_rule`. `str(rule)` is a text that `Rule.parse` reads back.
 
     Parameters
     ----------
@@ -42,6 +57,8 @@ class Rule:
         How those cells and the cell itself decide its next state.
     order : Order
         `update` and `update_probability` together.
+    noise : float
+        The chance that an update gives some other state instead, each as likely.
 
     Examples
     --------
@@ -54,45 +71,32 @@ class Rule:
     neighbourhood: Neighbourhood
     transition: Transition
     order: Order
+    noise: float
 
     def __init__(
         self, table: ArrayLike, update: Update = "parallel", update_probability: float | None = None
     ) -> None:
-        if isinstance(table, str):
-            raise InputError(f"{reprlib.repr(table)} is text, not a table; use Rule.parse")
-        form = forms.smallest(*tables.by_code(table))
-        self._become(*form, updates.checked(update, update_probability))
-
-    @classmethod
-    def _of(cls, neighbourhood: Neighbourhood, transition: Transition, order: Order) -> "Rule":
-        """Assemble a rule from parts that are trusted to fit each other."""
-        rule = cls.__new__(cls)
-        rule._become(neighbourhood, transition, order)
-        return rule
-
-    def _become(self, neighbourhood: Neighbourhood, transition: Transition, order: Order) -> None:
-        parts = {"neighbourhood": neighbourhood, "transition": transition, "order": order}
-        vars(self).update(parts, _hash=hash((neighbourhood, transition, order)))
-
-    def __hash__(self) -> int:
-        """Every call of the engine looks its rule up."""
-        number: int = vars(self)["_hash"]
-        return number
+        vars(self).update(
+            vars(Rule.from_table(table, update=update, update_probability=update_probability))
+        )
 
     @staticmethod
     def parse(text: str) -> "Rule":
-        """Read a rule in any notation, such as `life`, `B3/S23@s`, `MGE5` or `W110`.
+        """Read a rule in any notation, or a named model.
 
         Parameters
         ----------
         text : str
-            Spaces and letter case do not matter, except within a `MAP`.
+            Such as `life`, `B3/S23@s`, `B2/S/C3`, `W110`, `gkl@n0.01` or `sirs(infection=0.4)`.
+            Spaces and letter case do not matter, except within base64.
 
         Examples
         --------
         >>> import cellsteer as cs
         >>> cs.Rule.parse("23/3") == cs.Rule.parse("life")
         True
+        >>> cs.Rule.parse("forest_fire(growth=0.05)").state_names
+        ('empty', 'tree', 'fire')
         """
         if not isinstance(text, str):
             raise InputError(
@@ -103,19 +107,24 @@ class Rule:
 
     @staticmethod
     def from_table(
-        table: ArrayLike, *, update: Update = "parallel", update_probability: float | None = None
+        table: ArrayLike,
+        *,
+        dimensions: int | None = None,
+        update: Update = "parallel",
+        update_probability: float | None = None,
     ) -> "Rule":
-        """Build a rule from its outputs: 0, 1, or the probability of a live cell.
+        """Build a two-state rule from its outputs: 0, 1, or the probability of a live cell.
 
         Parameters
         ----------
         table : array
-            The shape tells the kind: 8, 32 or 128 entries by code in one dimension; in two, 512 by
-            code, 10 by the total of the 3x3 block, or (2, 9) by the cell and its live neighbours.
-        update : {"parallel", "serial", "mixed"}, default "parallel"
-            All cells at once; single cells drawn with replacement; or each at once by chance.
-        update_probability : float, optional
-            That chance, under mixed update. By default 0.5.
+            The shape tells the kind: 8, 32, 128 or more entries by code in one dimension; in two,
+            512 by code, 10 by the total of the 3x3 block, or (2, 9) by the cell and its live
+            neighbours.
+        dimensions : {1, 2}, optional
+            With 1, a table of 512 entries has radius 4.
+        update, update_probability
+            As for `with_update`.
 
         Examples
         --------
@@ -123,75 +132,243 @@ class Rule:
         >>> cs.Rule.from_table([0, 1, 1, 1, 0, 1, 1, 0])
         Rule.parse('W110')
         """
-        return Rule(table, update, update_probability)
+        if isinstance(table, str):
+            raise InputError(f"{reprlib.repr(table)} is text, not a table; use Rule.parse")
+        dimensions = (
+            dimensions if dimensions is None else whole_number("dimensions", dimensions, 1, 2)
+        )
+        outputs, dimensions, radius = tables.by_code(table, dimensions)
+        forms.require_entries(len(outputs), "the table", "use a smaller radius")
+        order = updates.checked(update, update_probability)
+        rule = assemble(forms.of_block_table(outputs, dimensions, radius), order)
+        if rule.radius == radius:
+            vars(rule)["table"] = tables.read_only(outputs)
+        return rule
 
     @staticmethod
     def from_function(
-        function: Callable[[NDArray[np.int64]], Any], *, dimensions: int = 2, radius: int = 1
+        function: Callable[[Any], Any],
+        *,
+        states: int = 2,
+        dimensions: int | None = None,
+        radius: int | None = None,
+        neighbourhood: NeighbourhoodLike = "moore",
     ) -> "Rule":
-        """Tabulate `function`, which gets each 3x3 block, or each row of 2 * radius + 1.
+        """Tabulate a function of the cells around a cell. It is never called during a run.
 
         Parameters
         ----------
         function : callable
-            It returns 0, 1 or the probability of a live cell, and draws no random numbers itself.
+            Takes the square, or on a ring the row, of 2 * radius + 1 cells a side, in which any
+            that are no neighbours are 0. Returns the next state, or a chance for each state as a
+            list or a dict, or with two states the chance of 1. It draws no random numbers itself.
+        states : int, default 2
+            Up to 256.
         dimensions : {1, 2}, default 2
         radius : int, default 1
-            Up to 3 in one dimension.
+        neighbourhood : str or array of offsets, default "moore"
+            "moore" (the whole square), "von_neumann", "hexagonal" or "circular". Offsets are
+            numbers on a ring and (row, column) pairs on a lattice, and tell the radius themselves.
 
         Examples
         --------
         >>> import cellsteer as cs
         >>> cs.Rule.from_function(lambda row: row[0] ^ row[2], dimensions=1)
         Rule.parse('W90')
+        >>> cs.Rule.from_function(lambda row: row.sum() % 3, states=3, dimensions=1)
+        Rule.parse('W588,R1,K3,T')
         """
-        if not callable(function):
-            raise InputError(f"function={reprlib.repr(function)} cannot be called; pass a function")
-        dimensions = whole_number("dimensions", dimensions, 1, 2)
-        radius = whole_number("radius", radius, 1, _MAX_RADIUS[dimensions])
-        side = 2 * radius + 1
-        blocks = np.array(list(product((0, 1), repeat=side**dimensions)), np.int64)
-        return Rule(functions.tabulate(function, blocks.reshape(-1, *(side,) * dimensions)))
+        seen = neighbourhoods.checked(neighbourhood, radius, dimensions)
+        return assemble(building.of_function(function, _states(states), seen))
+
+    @staticmethod
+    def from_counts(
+        function: Callable[[int, Any], Any],
+        *,
+        states: int = 2,
+        dimensions: int | None = None,
+        radius: int | None = None,
+        neighbourhood: NeighbourhoodLike = "moore",
+        counted: Counted = None,
+    ) -> "Rule":
+        """Tabulate a function of a cell's state and of how many neighbours have each state.
+
+        Parameters
+        ----------
+        function : callable
+            Takes `cell` and `counts`, where `counts[s]` leaves out the cell itself. Returns what
+            the function of `from_function` does.
+        states, dimensions, radius, neighbourhood
+            As for `from_function`. The radius may be up to 500.
+        counted : int, list of ints or callable, optional
+            The states whose counts matter, or a function of `cell` that gives them. Neighbours in
+            any other state are then counted under the lowest such state, which keeps the table
+            small.
+
+        Examples
+        --------
+        >>> import cellsteer as cs
+        >>> def brain(cell, counts):
+        ...     return (cell + 1) % 3 if cell or counts[1] == 2 else 0
+        >>> cs.Rule.from_counts(brain, states=3)
+        Rule.parse('B2/S/C3')
+        """
+        seen = neighbourhoods.checked(neighbourhood, radius, dimensions)
+        return assemble(building.of_counts(function, _states(states), seen, counted))
+
+    @staticmethod
+    def from_wolfram(
+        number: int,
+        *,
+        radius: int = 1,
+        states: int = 2,
+        totalistic: bool = False,
+        dimensions: int = 1,
+    ) -> "Rule":
+        """Build a rule from its Wolfram number, whose digit i in base `states` is the output for i.
+
+        Parameters
+        ----------
+        number : int
+        radius : int, default 1
+        states : int, default 2
+            The colours.
+        totalistic : bool, default False
+            Whether i is the sum of the cells, and not their code.
+        dimensions : {1, 2}, default 1
+            In two, the cells are those of the square.
+
+        Examples
+        --------
+        >>> import cellsteer as cs
+        >>> rule = cs.Rule.from_wolfram(777, states=3, totalistic=True)
+        >>> print(cs.history(rule, [0, 0, 1, 0, 0], steps=2))
+        [[0 0 1 0 0]
+         [0 1 1 1 0]
+         [1 2 1 2 1]]
+        """
+        seen = neighbourhoods.checked("moore", radius, dimensions)
+        number, totalistic = whole_number("number", number), flag("totalistic", totalistic)
+        return assemble(one_dimensional.of_number(number, seen, _states(states), totalistic))
 
     def with_update(self, update: Update, probability: float | None = None) -> "Rule":
         """Return this rule under another update order.
 
         Parameters
         ----------
-        update : {"parallel", "serial", "mixed"}
-            All cells at once; single cells drawn with replacement; or each at once by chance.
+        update : {"parallel", "serial", "shuffled", "mixed"}
+            All cells at once; single cells drawn with replacement; every cell once in a fresh
+            random order; or each at once by chance.
         probability : float, optional
             That chance, under mixed update. By default 0.5.
         """
-        return Rule._of(self.neighbourhood, self.transition, updates.checked(update, probability))
+        return assemble(self.form, updates.checked(update, probability), self.noise, self._legend)
+
+    def with_noise(self, noise: float) -> "Rule":
+        """Return this rule with other noise.
+
+        Parameters
+        ----------
+        noise : float
+            The chance that an update gives some other state instead, each as likely.
+
+        Examples
+        --------
+        >>> import cellsteer as cs
+        >>> cs.Rule.parse("W110").with_noise(0.01)
+        Rule.parse('W110@n0.01')
+        """
+        return assemble(
+            self.form, self.order, real_number("noise", noise, 0, 1) + 0.0, self._legend
+        )
+
+    def with_parameters(self, **parameters: Value) -> "Rule":
+        """Return this rule with other values for some of its `parameters`.
+
+        Parameters
+        ----------
+        **parameters
+            `noise`, or those of a named model.
+
+        Examples
+        --------
+        >>> import cellsteer as cs
+        >>> cs.Rule.parse("ising").with_parameters(temperature=2.5)
+        Rule.parse('ising(temperature=2.5,field=0)')
+        """
+        noise, model = parameters.pop("noise", self.noise), self._legend.model
+        if parameters and model is None:
+            raise InputError(
+                f"{self.name} is no named model, so it has no {min(parameters)}, only noise"
+            )
+        rule = _of_model(model, dict(self._legend.parameters) | parameters) if model else self
+        return assemble(rule.form, self.order, 0.0, rule._legend).with_noise(noise)  # type: ignore[arg-type]
+
+    def with_legend(
+        self,
+        *,
+        name: str | None = None,
+        state_names: Sequence[str] | None = None,
+        colours: Sequence[str] | None = None,
+    ) -> "Rule":
+        """Return an equal rule that pictures and tables show otherwise.
+
+        Parameters
+        ----------
+        name : str, optional
+        state_names : list of str, optional
+            One for each state.
+        colours : list of str, optional
+            One for each state, such as "#117733".
+        """
+        legend = self._legend._replace(name=name or self._legend.name)
+        if not isinstance(legend.name, str | None):
+            raise InputError(f"name={name!r} is not text; give the rule's name")
+        if state_names is not None:
+            legend = legend._replace(
+                state_names=for_each_state("state_names", state_names, self.states)
+            )
+        if colours is not None:
+            legend = legend._replace(
+                colours=for_each_state("colours", colours, self.states, "#[0-9a-fA-F]{6}")
+            )
+        return assemble(self.form, self.order, self.noise, legend)
 
     @cached_property
     def table(self) -> Table:
-        """The output for each neighbourhood code, read-only: uint8, or float64 if probabilistic.
+        """The output for each code of the whole row or square, read-only.
 
-        A code is the neighbourhood's cells in reading order, the first most significant.
+        A code is those cells in reading order as a number in base `states`, the first most
+        significant. An output is the next state; if probabilistic, it is the chance of a live cell,
+        or with more states a row of chances. Noise is not in it.
         """
         return self.table_at(self.radius)
 
     def table_at(self, radius: int) -> Table:
-        """Return the table over a neighbourhood at least as wide as the rule's own.
+        """Return the table over a row or square at least as wide as the rule's own.
 
         Parameters
         ----------
         radius : int
-            Up to 3 in one dimension, and 1 in two.
         """
-        radius = whole_number("radius", radius, self.radius, _MAX_RADIUS[self.dimensions])
-        return tables.read_only(forms.by_block(self.neighbourhood, self.transition, radius))
+        radius = whole_number("radius", radius, self.radius, MAX_RADIUS)
+        return tables.read_only(self.form.by_block(radius))
 
     @cached_property
     def count_table(self) -> Table | None:
-        """The outputs by [cell, live neighbours of eight], or None if they depend on more."""
-        counting = isinstance(self.transition, Counts) and self.neighbourhood == MOORE
-        return self.transition.outputs if counting else None
+        """Two-state outputs by [cell, live neighbours of eight], or None for any other rule."""
+        if not notation.is_outer_totalistic(self.form):
+            return None
+        return tables.read_only(tables.OUTER_TOTALISTIC.condense(self.table)).reshape(2, 9)  # type: ignore[arg-type]
+
+    @cached_property
+    def form(self) -> Form:
+        """The neighbourhood and the transition together."""
+        return Form(self.neighbourhood, self.transition)
 
     @cached_property
     def states(self) -> int:
+        """How many states a cell has. They are numbered from 0."""
         return self.transition.states
 
     @cached_property
@@ -200,13 +377,13 @@ class Rule:
 
     @cached_property
     def radius(self) -> int:
-        """The smallest radius that expresses the table."""
+        """How far the furthest neighbour lies, along any axis."""
         return self.neighbourhood.radius
 
     @cached_property
     def probabilistic(self) -> bool:
-        """Whether some output is neither 0 nor 1."""
-        return self.transition.probabilistic
+        """Whether the transition itself gives chances."""
+        return self.transition.chances is not None
 
     @cached_property
     def update(self) -> Update:
@@ -220,26 +397,70 @@ class Rule:
     @cached_property
     def random(self) -> bool:
         """Whether a step draws random numbers."""
-        return self.probabilistic or self.update != "parallel"
+        return self.probabilistic or self.update != "parallel" or self.noise > 0
+
+    @property
+    def parameters(self) -> dict[str, Value]:
+        """What `with_parameters` can change, and a sweep can vary."""
+        return {**dict(self._legend.parameters), "noise": self.noise}
+
+    @cached_property
+    def name(self) -> str:
+        """A short text for people. Unlike `str(rule)`, it need not be one that can be parsed."""
+        legend = self._legend
+        body = legend.name or calls.spell(legend.model or "", dict(legend.parameters))
+        if not body and len(body := notation.spell(self.form)) > _LONGEST_TEXT:
+            body = f"{self.states}-state rule {hashlib.sha256(body.encode()).hexdigest()[:8]}"
+        return body + updates.spell(self.order, self.noise, legend.order)
+
+    @property
+    def state_names(self) -> tuple[str, ...]:
+        plain = ("dead", "alive") if self.states == 2 else tuple(map(str, range(self.states)))
+        return self._legend.state_names or plain
+
+    @property
+    def colours(self) -> tuple[str, ...] | None:
+        """The colour of each state, as in "#117733", if the rule has its own."""
+        return self._legend.colours
+
+    @property
+    def _legend(self) -> Legend:
+        legend: Legend = vars(self)["legend"]
+        return legend
 
     @cached_property
     def _text(self) -> str:
-        return notation.spell(self.table, self.dimensions, self.order)
+        legend, brief = self._legend, None
+        if not legend.parameters:
+            brief = notation.spell_briefly(self.form) if legend.model else notation.spell(self.form)
+        if brief or not legend.model:
+            return f"{brief}{updates.spell(self.order, self.noise)}"
+        body = calls.spell(legend.model, dict(legend.parameters))
+        return body + updates.spell(self.order, self.noise, legend.order)
+
+    def __hash__(self) -> int:
+        """Every call of the engine looks its rule up."""
+        number: int = vars(self)["hash"]
+        return number
 
     def __str__(self) -> str:
         return self._text
 
     def __repr__(self) -> str:
+        if self._text.startswith(encoded.PREFIX) and len(self._text) > _LONGEST_TEXT:
+            return f"<Rule {self.name}>"
         return f"Rule.parse({self._text!r})"
 
     def _repr_html_(self) -> str:
-        facts = {"text": self, "dimensions": self.dimensions, "radius": self.radius}
-        facts["update"] = self.update
-        return summary("Rule", facts, display.table(self.table, self.dimensions, self.count_table))
+        facts = {"name": self.name, "states": self.state_names, "dimensions": self.dimensions}
+        facts |= {"neighbourhood": self.neighbourhood, "update": self.update, "noise": self.noise}
+        small = self.form.is_small
+        cases = display.table(self.table, self.dimensions, self.count_table) if small else ""
+        return summary("Rule", facts, cases)
 
-    def __reduce__(self) -> tuple[Callable[[str], "Rule"], tuple[str]]:
-        # Copying the attributes instead would make the cached tables writable.
-        return Rule.parse, (self._text,)
+    def __reduce__(self) -> tuple[Callable[[str, Legend], "Rule"], tuple[str, Legend]]:
+        # Copying the attributes instead would make the tables writable.
+        return _restore, (self._text, self._legend)
 
 
 RuleLike: TypeAlias = Rule | str
@@ -250,7 +471,50 @@ def as_rule(rule: RuleLike) -> Rule:
     return rule if isinstance(rule, Rule) else Rule.parse(rule)
 
 
+def assemble(
+    form: Form, order: Order = PARALLEL, noise: float = 0.0, legend: Legend = _NO_LEGEND
+) -> Rule:
+    """Make a rule of parts that are trusted to fit each other."""
+    rule = object.__new__(Rule)
+    vars(rule).update(form._asdict(), order=order, noise=noise, legend=legend)
+    vars(rule)["hash"] = hash((form, order, noise))
+    return rule
+
+
+def _states(states: int) -> int:
+    return whole_number("states", states, 2, MAX_STATES)
+
+
+def _restore(text: str, legend: Legend) -> Rule:
+    rule = _parse(text)
+    return assemble(rule.form, rule.order, rule.noise, legend)
+
+
 @lru_cache(maxsize=1024)
 def _parse(text: str) -> Rule:
-    table, order = notation.read(text)
-    return Rule(table, *order)
+    from cellsteer.rules.models import MODELS
+
+    try:
+        body, suffixes = notation.split_suffixes("".join(text.split()))
+        order, noise = updates.read(suffixes)
+        if call := calls.read(body, MODELS):
+            name, given = call
+            if noise is not None and "noise" in given:
+                raise InputError("it gives the noise twice; keep one")
+            noise = real_number("noise", given.pop("noise", noise or 0), 0, 1)
+            rule = _of_model(name, given)
+        else:
+            rule = assemble(notation.read(body))
+    except InputError as error:
+        quote = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
+        raise InputError(f"cannot read the rule {quote!r}: {error}") from None
+    return assemble(rule.form, order or rule.order, noise or 0.0, rule._legend)
+
+
+def _of_model(name: str, given: dict[str, Value]) -> Rule:
+    from cellsteer.rules.models import MODELS
+
+    values = calls.with_defaults(name, MODELS[name], given)
+    rule = MODELS[name](**values)
+    legend = rule._legend._replace(model=name, parameters=tuple(values.items()), order=rule.order)
+    return assemble(rule.form, rule.order, 0.0, legend)

@@ -16,8 +16,6 @@ PLANE_SIZE = 512
 LINE_SIZES = {1: 8, 2: 32, 3: 128}  # By radius.
 CODES = np.arange(PLANE_SIZE)
 
-_KINDS = {PLANE_SIZE: (2, 1)} | {size: (1, radius) for radius, size in LINE_SIZES.items()}
-
 
 class Partition(NamedTuple):
     """A division of the neighbourhood codes into classes that a rule does not tell apart."""
@@ -32,7 +30,7 @@ class Partition(NamedTuple):
         """Return the output of each class, or None if `table` varies within a class."""
         outputs = np.empty(self.labels.max() + 1, table.dtype)
         outputs[self.labels] = table
-        return outputs if np.array_equal(self.expand(outputs), table) else None
+        return outputs if (outputs[self.labels] == table).all() else None
 
 
 def by_cell_and(labels: Codes) -> Partition:
@@ -50,30 +48,28 @@ TOTALISTIC = Partition(live_among(NEIGHBOURS | C))
 OUTER_TOTALISTIC = by_cell_and(live_among(NEIGHBOURS))
 
 
-def by_code(table: ArrayLike) -> tuple[Table, int, int]:
-    """Check a user's table, whose shape tells its kind.
+def by_code(table: ArrayLike, dimensions: int | None = None) -> tuple[Table, int, int]:
+    """Check a user's two-state table, whose shape tells its kind.
 
     Return its outputs by code, its dimensions and its radius.
     """
     outputs = real_numbers("table", table, 0, 1) + 0.0  # Turns -0.0, which has other bytes, into 0.
-    if outputs.shape == (10,):
-        outputs = TOTALISTIC.expand(outputs)
-    elif outputs.shape == (2, 9):
-        outputs = OUTER_TOTALISTIC.expand(outputs)
-    elif outputs.ndim != 1 or outputs.size not in _KINDS:
+    if outputs.shape in ((10,), (2, 9)):
+        outputs = (TOTALISTIC if outputs.ndim == 1 else OUTER_TOTALISTIC).expand(outputs)
+    radius = (outputs.size.bit_length() - 2) // 2
+    dimensions = dimensions or (2 if outputs.size == PLANE_SIZE else 1)
+    if outputs.shape != (PLANE_SIZE if dimensions == 2 else 2 << 2 * max(radius, 1),):
         raise InputError(
-            f"a rule's table cannot have shape {outputs.shape}; give 8, 32 or 128 entries in one "
-            "dimension, and 512, 10 (totalistic) or 2x9 (outer-totalistic) in two"
+            f"a rule's table cannot have shape {np.shape(table)}; give 8, 32, 128 or another "
+            "2^(2 radius + 1) entries in one dimension, and 512, 10 (totalistic) or 2x9 "
+            "(outer-totalistic) in two"
         )
-    dimensions, radius = _KINDS[outputs.size]
-    if np.array_equal(states := outputs.astype(np.uint8), outputs):
-        return states, dimensions, radius
-    if outputs.size != PLANE_SIZE or OUTER_TOTALISTIC.condense(outputs) is None:
-        raise InputError(
-            "a probabilistic rule must be two-dimensional and depend only on the cell and its "
-            "count of live neighbours; give any other rule the outputs 0 and 1 only"
-        )
-    return outputs, dimensions, radius
+    states = outputs.astype(np.uint8)
+    return (
+        states if (states == outputs).all() else outputs,
+        dimensions,
+        1 if dimensions == 2 else radius,
+    )
 
 
 def read_only(table: Table) -> Table:

@@ -1,15 +1,11 @@
-"""Golly's rule families that are out of scope, refused by name."""
+"""What Golly's users may write that is no rule's text here, refused by name."""
 
 import re
 
 from cellsteer.base.errors import InputError
 
-_MULTI_STATE = {
-    "a Generations rule": r"[bs0-9][^/]*/[^/]*/[cg]?[0-9]+[vh]?|/[^/]*/[0-9]+[vh]?|g[0-9]+/?b.*",
-    "a History rule": r".+history",
-    "a Super rule": r".+super",
-    "a multi-state rule table": r"wireworld|langton'?s-?(loops?|ant)|brian'?s-?brain",
-}
+_IN_FILES = r".+history|.+super|langton'?s-?(loops?|ant)"
+_BUILT_INTO_GOLLY = r"jvn29|nobili32|hutton32"
 
 
 def refuse_bounded_grid(text: str) -> None:
@@ -21,11 +17,9 @@ def refuse_bounded_grid(text: str) -> None:
 
 
 def refuse_other_families(text: str) -> None:
-    for family, shape in _MULTI_STATE.items():
-        if re.fullmatch(shape, text):
-            raise InputError(f"it is {family}; only rules with two states are supported")
-    if re.match(r"r[0-9]+,", text):
+    if re.fullmatch(_BUILT_INTO_GOLLY, text):
         raise InputError(
-            "it is a Larger than Life rule; only the 3x3 neighbourhood is supported in two "
-            "dimensions"
+            "it is built into Golly, which has no .rule file for it; it is not supported"
         )
+    if re.fullmatch(_IN_FILES, text):
+        raise InputError("Golly defines it in a .rule file; read that file with read_rule(path)")

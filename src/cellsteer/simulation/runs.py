@@ -8,9 +8,9 @@ from typing import Any, Protocol, TypeAlias, TypeGuard, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import Cells, cells_anywhere, real_numbers, whole_number
+from cellsteer.base.checks import Cells, Floats, cells_anywhere, real_numbers, whole_number
 from cellsteer.base.errors import InputError
-from cellsteer.base.limits import MAX_REPLICAS, MAX_SIDE, MAX_STEPS, require_cells
+from cellsteer.base.limits import MAX_REPLICAS, MAX_SIDE, MAX_STATES, MAX_STEPS, require_cells
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed, thresholds
 from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Boundary, Device, Job, Progress
@@ -19,6 +19,7 @@ from cellsteer.rules import Rule, RuleLike, as_rule
 
 ShapeLike: TypeAlias = int | Sequence[int]
 
+_ROUNDING = 1e-6
 _NO_KEYS = np.empty(0, np.uint64)
 
 
@@ -32,14 +33,15 @@ class PatternLike(Protocol):
 
 def random_cells(
     shape: ShapeLike,
-    density: ArrayLike = 0.5,
+    density: ArrayLike | None = None,
     *,
+    shares: ArrayLike | None = None,
     replicas: int | None = None,
     rng: RngLike = None,
     threads: int | None = None,
     device: Device = "cpu",
 ) -> Cells:
-    """Return cells that are each alive with probability `density`.
+    """Return independent random cells: alive with probability `density`, or with `shares`.
 
     Parameters
     ----------
@@ -47,6 +49,8 @@ def random_cells(
         A ring's size, or a lattice's height and width.
     density : float or sequence of floats, default 0.5
         A sequence gives a replica for each.
+    shares : array, shape (states,) or (replicas, states), optional
+        In place of `density`, the probability of each state. They sum to 1.
     replicas : int, optional
         How many independent copies, along a new first axis.
     rng : int or numpy.random.Generator, optional
@@ -68,20 +72,43 @@ def random_cells(
     ((8, 100, 200), 0.25)
     """
     sides = checked_shape(shape)
-    densities = real_numbers("density", density, 0, 1)
+    at_least = _at_least(density, shares)
     if replicas is not None:
         replicas = whole_number("replicas", replicas, 1, MAX_REPLICAS)
-    leading = densities.shape if replicas is None else (replicas,)
-    if densities.shape not in ((), leading) or densities.size == 0:
-        raise InputError(
-            f"density has shape {densities.shape}; give one number, or one for each replica"
-        )
+    leading = at_least.shape[:-1] if replicas is None else (replicas,)
+    if at_least.shape[:-1] not in ((), leading) or at_least.size == 0:
+        name, one = ("density", "number") if shares is None else ("shares", "list")
+        given = at_least.shape[:-1] if shares is None else np.shape(shares)
+        raise InputError(f"{name} has shape {given}; give one {one}, or one for each replica")
     count, job = math.prod(leading), Job.checked("periodic", threads, device, None)
     require_cells(count, sides)
-    limits = np.full(count, thresholds(densities).ravel())
+    limits = np.full(
+        (count, at_least.shape[-1]), thresholds(at_least).reshape(-1, at_least.shape[-1])
+    )
     keys = replica_keys(resolve_seed(rng), count)
     cells = backend(job.device).random_cells(sides, limits, keys, job.threads)
     return cells.reshape(*leading, *sides)
+
+
+def _at_least(density: ArrayLike | None, shares: ArrayLike | None) -> Floats:
+    """Return the chances of state 1 or above, 2 or above, and so on, along a last axis."""
+    if shares is None:
+        return real_numbers("density", 0.5 if density is None else density, 0, 1)[..., None]
+    if density is not None:
+        raise InputError("give either density or shares; with two states, shares[1] is the density")
+    chances = real_numbers("shares", shares, 0, 1)
+    if not (chances.ndim and 2 <= chances.shape[-1] <= MAX_STATES):
+        raise InputError(
+            f"shares has shape {chances.shape}; give one for each of 2 to {MAX_STATES} states"
+        )
+    if (np.abs((sums := chances.sum(axis=-1)) - 1) > _ROUNDING).any():
+        worst = np.ravel(sums)[np.abs(sums - 1).argmax()]
+        raise InputError(
+            f"shares sum to {worst:.9g}; give the probability of each state, with a sum of 1"
+        )
+    at_least: Floats = chances[..., :0:-1].cumsum(axis=-1)[..., ::-1]
+    # Where the lower states have no share, rounding must not leave them a chance.
+    return np.where(chances.cumsum(axis=-1)[..., :-1] == 0, 1.0, at_least.clip(max=1))
 
 
 def run(
@@ -101,7 +128,7 @@ def run(
     ----------
     rule : Rule, str or Pattern
         A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
-    cells : array of 0 and 1, shape (..., size) or (..., height, width)
+    cells : array of states, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
         copies. They are never changed.
     steps : int
@@ -152,7 +179,7 @@ def history(
     ----------
     rule : Rule, str or Pattern
         A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
-    cells : array of 0 and 1, shape (..., size) or (..., height, width)
+    cells : array of states, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
         copies. They are never changed.
     steps : int
@@ -234,7 +261,8 @@ def run_arguments(
                 "give a rule, cells and steps, or a pattern and steps, as in "
                 "run(pattern, steps=100); pattern.with_rule(rule) changes its rule"
             )
-        rule, cells = as_rule(cast(RuleLike, rule)), cells_anywhere("cells", cells)
+        rule = as_rule(cast(RuleLike, rule))
+        cells = cells_anywhere("cells", cells, rule.states)
         if cells.ndim > rule.dimensions and cells.shape[-1] == 1:
             raise InputError(
                 f"cells has shape {cells.shape}, whose last axis may be a channel or a width of "
@@ -273,8 +301,8 @@ def run_recorded(
     if start.ndim < rule.dimensions:
         wanted = "(size,)" if rule.dimensions == 1 else "(height, width)"
         raise InputError(
-            f"cells has shape {start.shape}, but {rule} is a {rule.dimensions}-dimensional rule; "
-            f"give cells of shape {wanted}, after any replica axes"
+            f"cells has shape {start.shape}, but {rule.name} is a {rule.dimensions}-dimensional "
+            f"rule; give cells of shape {wanted}, after any replica axes"
         )
     shape = checked_shape(start.shape[-rule.dimensions :])
     replicas = start.reshape(-1, *shape)
@@ -290,6 +318,7 @@ def run_recorded(
             density=density,
             frames=frames,
             empty=allocator(start),
+            states=rule.states,
         )
     seed = resolve_seed(rng) if rule.random or rng is not None else 0
     keys = replica_keys(seed, len(replicas)) if rule.random else _NO_KEYS

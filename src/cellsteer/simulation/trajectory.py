@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -36,7 +38,9 @@ class Trajectory(Displayed):
     cells : uint8 array
         The cells after the last step.
     density : float array, shape (..., times)
-        The share of live cells in each replica, at each of `times`.
+        The share of cells other than 0 in each replica, at each of `times`.
+    populations : int array, shape (..., times, states - 1)
+        The cells in each state from 1 up. `shares` has them as fractions, with state 0.
     frames : uint8 array, shape (times, *cells.shape), or None
         The cells at each of `times`, if `frames=True` was given.
 
@@ -57,15 +61,25 @@ class Trajectory(Displayed):
     cells: Cells = field(repr=False)
     density: Floats = field(repr=False)
     frames: Cells | None = field(repr=False)
+    populations: NDArray[np.int64] = field(repr=False)
 
     @property
     def times(self) -> NDArray[np.int64]:
         """The steps that were recorded."""
         return np.arange(0, self.steps + 1, self.every)
 
+    @cached_property
+    def shares(self) -> Floats:
+        """The share of each state: the replica axes, then `times`, then the states."""
+        size = math.prod(self.cells.shape[-self.rule.dimensions :])
+        empty = size - self.populations.sum(axis=-1, keepdims=True)
+        return np.concatenate([empty, self.populations], axis=-1) / size
+
     def to_frame(self) -> DataFrame:
-        """Return a table with the columns replica, step and density."""
-        return tidy({"step": self.times}, "density", self.density)
+        """Return a table of replica, step and density, and with more states share_0 and on."""
+        table = tidy({"step": self.times}, "density", self.density)
+        states = range(self.rule.states if self.rule.states > 2 else 0)
+        return table.join(type(table)({f"share_{s}": self.shares[..., s].ravel() for s in states}))
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the density against time.
@@ -144,7 +158,16 @@ def trajectory_of(
     )
     density = record.density_of(final, rule.dimensions)
     kept = record.frames_of(final) if frames else None
-    return Trajectory(rule, int(steps), record.every, seed, final, density, kept)
+    return Trajectory(
+        rule,
+        int(steps),
+        record.every,
+        seed,
+        final,
+        density,
+        kept,
+        record.counts_of(final, rule.dimensions),
+    )
 
 
 def tidy(axes: Mapping[str, NDArray[Any]], name: str, values: NDArray[Any]) -> DataFrame:

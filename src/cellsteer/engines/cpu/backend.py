@@ -4,7 +4,7 @@ import numpy as np
 
 from cellsteer.base.checks import Cells
 from cellsteer.circuits.compiling import stepper_for
-from cellsteer.engines.cpu import bit_sliced
+from cellsteer.engines.cpu import bit_sliced, staged
 from cellsteer.engines.cpu.running import run
 from cellsteer.engines.cpu.starts import random_cells
 from cellsteer.engines.cpu.stepwise import PackedReplicas
@@ -23,3 +23,5 @@ def empty(shape: tuple[int, ...], what: str) -> Cells:
 def compile_rule(rule: Rule) -> None:
     if bit_sliced.supports(rule) and not rule.probabilistic:
         stepper_for(rule)
+    elif staged.supports(rule) and (stages := staged.stages_of(rule)):
+        stepper_for(stages.rule)

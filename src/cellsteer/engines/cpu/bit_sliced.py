@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.base.streams import OUTCOME, TURN, stream, thresholds
+from cellsteer.base.streams import CERTAIN, NOISE, OUTCOME, TURN, stream, thresholds
 from cellsteer.circuits.compiling import as_data, seconds_a_byte, stepper_for
 from cellsteer.circuits.families import Family, digit_tables, has_circuit
 from cellsteer.circuits.steppers import call_stepper
@@ -28,8 +28,6 @@ from cellsteer.jit.words import (
 )
 from cellsteer.rules import Rule
 
-EXTRA_PLANES = 3  # For chances: a digit, the cells still tossing, and the rows' origins.
-
 # Rough costs, which decide only how many threads a job gets and whether the caller waits apart.
 _SECONDS_OF_COINS_A_BYTE = 5e-10
 _USUAL_DIGITS = 16
@@ -40,10 +38,11 @@ class Parallel(NamedTuple):
     data: NDArray[np.int64]
 
 
-class Mixed(NamedTuple):
+class Perturbed(NamedTuple):
     stepper: int
     data: NDArray[np.int64]
-    threshold: np.uint64
+    flip: np.uint64  # The threshold of noise.
+    turn: np.uint64  # The threshold for a cell to update.
 
 
 class Probabilistic(NamedTuple):
@@ -54,21 +53,27 @@ class Probabilistic(NamedTuple):
 
 
 def supports(rule: Rule) -> bool:
-    return has_circuit(rule) and rule.update != "serial"
+    return has_circuit(rule) and not rule.order.in_turn
+
+
+def extra_bytes(layout: Layout) -> int:
+    """For chances: a digit, the cells still tossing, and the rows' origins."""
+    return 3 * layout.plane
 
 
 def prepare(
     rule: Rule, layout: Layout, size: int
-) -> tuple[Parallel | Mixed | Probabilistic, float]:
+) -> tuple[Parallel | Perturbed | Probabilistic, float]:
     family = Family.of(rule)
     stepping, tossing = size * seconds_a_byte(family), size * _SECONDS_OF_COINS_A_BYTE
     if rule.probabilistic:
         digits = as_data(family, digit_tables(rule))
         return Probabilistic(*digits), _USUAL_DIGITS * stepping + tossing
     stepper = stepper_for(rule, stepping)
-    if rule.update == "parallel":
+    if not rule.random:
         return Parallel(*stepper), stepping
-    return Mixed(*stepper, np.uint64(thresholds(rule.update_probability))), stepping + tossing
+    flip, turn = thresholds([rule.noise, rule.update_probability])
+    return Perturbed(*stepper, flip, turn), stepping + tossing
 
 
 def advance_parallel(update: Parallel, grid: Grid, step: int) -> Grid:
@@ -76,17 +81,20 @@ def advance_parallel(update: Parallel, grid: Grid, step: int) -> Grid:
     return swapped(grid)
 
 
-def advance_mixed(update: Mixed, grid: Grid, step: int) -> Grid:
+def advance_perturbed(update: Perturbed, grid: Grid, step: int) -> Grid:
     layout = grid.layout
     _step_into(grid.spare, update.stepper, update.data, grid)
-    for y in range(layout.rows):
+    for y in range(layout.rows if update.flip else 0):
+        origins, row = _origins(grid, y, NOISE, step), grid.spare + y * layout.pitch
+        for x in range(0, layout.columns, LINE_BYTES):
+            flips = transposed(coins(origins, x >> 6, fill_line(update.flip)))
+            write_line(row + x, read_line(row + x) ^ flips)
+    for y in range(layout.rows if update.turn < CERTAIN else 0):
         origins = _origins(grid, y, TURN, step)
         for x in range(0, layout.columns, LINE_BYTES):
-            at, turns = y * layout.pitch + x, coins(origins, x >> 6, fill_line(update.threshold))
-            cells = select(
-                transposed(turns), read_line(grid.spare + at), read_line(grid.cells + at)
-            )
-            write_line(grid.spare + at, cells)
+            at, turns = y * layout.pitch + x, coins(origins, x >> 6, fill_line(update.turn))
+            after, before = read_line(grid.spare + at), read_line(grid.cells + at)
+            write_line(grid.spare + at, select(transposed(turns), after, before))
     return swapped(grid)
 
 

@@ -29,7 +29,6 @@ from cellsteer.jit.threads import Counters
 from cellsteer.jit.words import LINE_BYTES, LOW_BITS, WORD_BYTES, read_word, write_word
 
 BANDS = 8
-WORKING_BYTES = 2048  # After the extra planes, however small they are.
 
 _RECIPROCAL_BITS = 59  # Enough for an exact quotient by any number of rows, and no overflow.
 
@@ -87,13 +86,9 @@ class Layout(NamedTuple):
         reciprocal = -(-(1 << _RECIPROCAL_BITS) // rows)
         return cls(*sizes, planes or 1, BANDS if planes else 1, last_band, reciprocal, periodic)
 
-    def scratch_items(self, extra_planes: int) -> int:
+    def scratch_items(self, extra_bytes: int) -> int:
         """Return the 64-bit items that one thread's grid needs."""
-        return (
-            WORKING_BYTES
-            + LINE_BYTES * (self.rows + 2)
-            + (2 * self.planes + extra_planes) * self.plane
-        ) // 8
+        return (LINE_BYTES * (self.rows + 3) + 2 * self.planes * self.plane + extra_bytes) // 8
 
 
 def _whole_lines(size: int) -> int:
@@ -106,7 +101,7 @@ class Grid(NamedTuple):
     layout: Layout
     cells: int
     spare: int
-    extra: int  # Further planes, for a stepper's own use.
+    extra: int  # Further planes or other room, for a path's own use.
     keys: Pointer  # The random key of each row of each band: (rows, 8).
     counters: Pointer
 

@@ -11,6 +11,7 @@ from cellsteer.jit.words import (
     LOW_BITS,
     WORD_BYTES,
     Word,
+    bytes_equal,
     count_bits,
     count_each_lane,
     fill_word,
@@ -83,17 +84,17 @@ def copy_row(layout: Layout, target: int, y: int, source: int, source_y: int) ->
 
 
 @inline
-def population(grid: Grid, top: int, rows: int) -> int:
-    """Count the live cells in some rows. Those of eight replicas are numbered in turn."""
+def population(grid: Grid, top: int, rows: int, state: int) -> int:
+    """Count the cells of one state in some rows. Those of eight replicas are numbered in turn."""
     layout, total = grid.layout, 0
     if layout.rows < layout.height:
-        return _folded_population(grid, top, rows)
+        return _folded_population(grid, top, rows, state)
     (row, band), size = locate(layout, top), rows * layout.width
     while size > 0:
         length = min(layout.columns, size)
         x = 0
         while x < length:
-            alive = top_bits(read_word(grid.cells + row + x) << 7 - band)
+            alive = top_bits(_holding(layout, grid.cells + row + x, state) << 7 - band)
             total += count_bits(alive << np.uint64(64 - min(length - x, WORD_BYTES)))
             x = opaque(x + WORD_BYTES)
         size -= length
@@ -102,7 +103,7 @@ def population(grid: Grid, top: int, rows: int) -> int:
 
 
 @inline
-def _folded_population(grid: Grid, top: int, rows: int) -> int:
+def _folded_population(grid: Grid, top: int, rows: int, state: int) -> int:
     """Count all the bands of a row at once."""
     layout, totals = grid.layout, fill_word(0)
     (first_row, first_band), (end_row, end_band) = locate(layout, top), locate(layout, top + rows)
@@ -113,9 +114,29 @@ def _folded_population(grid: Grid, top: int, rows: int) -> int:
         bands = (1 << end_band + (row < end_row)) - (1 << first_band + (row < first_row))
         wanted, at = fill_word(np.uint64(LOW_BITS) * np.uint64(bands)), grid.cells + row
         while at < grid.cells + row + last:
-            totals, at = totals + count_each_lane(read_word(at) & wanted), opaque(at + WORD_BYTES)
-        totals, row = totals + count_each_lane(read_word(at) & wanted & inside), row + layout.pitch
+            totals, at = (
+                totals + count_each_lane(_holding(layout, at, state) & wanted),
+                opaque(at + WORD_BYTES),
+            )
+        totals, row = (
+            totals + count_each_lane(_holding(layout, at, state) & wanted & inside),
+            row + layout.pitch,
+        )
     return int(sum_of_lanes(totals))
+
+
+@inline
+def _holding(layout: Layout, address: int, state: int) -> Word:
+    """Mark the cells of a word that are in a state other than 0."""
+    word, plane = read_word(address), 1
+    if layout.bands == 1:
+        return bytes_equal(word, state)
+    if layout.planes > 1:
+        word = word ^ (state & 1) - 1
+    while plane < layout.planes:
+        word = word & (read_word(address + plane * layout.plane) ^ (state >> plane & 1) - 1)
+        plane = opaque(plane + 1)
+    return word
 
 
 @inline

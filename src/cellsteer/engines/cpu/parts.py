@@ -49,6 +49,7 @@ class Span(NamedTuple):
 
     first: int
     last: int
+    fresh: bool  # Whether the cells at `first` have yet to be recorded and sensed.
     start: Cells
     final: Cells
     before: NDArray[np.uint64]
@@ -86,7 +87,7 @@ def run_parts(
         _load(grid, cut, part, span, keys)
         if agents is not None:
             replica = Replica(np.uint64(part.replica), agents.turns.keys[part.replica], places)
-            arrive(agents, grid, replica, span.first == 0 and not span.before.size)
+            arrive(agents, grid, replica, span.first == 0 and span.fresh)
         for step in range(span.first, span.last + 1):
             if step > span.first:
                 if agents is not None:
@@ -95,7 +96,7 @@ def run_parts(
                 grid = advance(update, grid, step - 1)
                 if not _carry_on(grid, step - span.first, span.last - span.first):
                     return
-            if step > span.first or not span.before.size:
+            if step > span.first or span.fresh:
                 _observe(record, grid, cut, part, step)
                 if agents is not None:
                     sense(agents, grid, replica, step)
@@ -165,11 +166,13 @@ def _observe(record: Record, grid: Grid, cut: Cut, part: Part, step: int) -> Non
     due = time * record.every == step
     counted = due and record.populations.size > 0
     for number in range(part.replicas if counted or step >= record.tail else 0):
-        count = population(grid, part.margin + number * part.rows, part.rows)
-        if counted:
-            _add(record.populations[part.replica + number], time, count, cut)
-        if step >= record.tail:
-            _add(record.totals, part.replica + number, count, cut)
+        replica, top = part.replica + number, part.margin + number * part.rows
+        for state in range(1, record.populations.shape[2] + 1):
+            count = population(grid, top, part.rows, state)
+            if counted:
+                _add(record.populations[replica, time], state - 1, count, cut)
+            if step >= record.tail:
+                _add(record.totals, replica, count, cut)
     if due and record.frames.size:
         _unpack(grid, cut, part, record.frames[time])
 

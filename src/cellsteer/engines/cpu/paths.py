@@ -4,15 +4,17 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from cellsteer.engines.cpu import bit_sliced, general, serial
+from cellsteer.engines.cpu import bit_sliced, by_rows, general, serial, staged
 from cellsteer.engines.cpu.grids import Layout
 from cellsteer.jit.compiling import inline_by_class
 from cellsteer.rules import Rule
 
 Update: TypeAlias = (
     bit_sliced.Parallel
-    | bit_sliced.Mixed
+    | bit_sliced.Perturbed
     | bit_sliced.Probabilistic
+    | staged.Staged
+    | by_rows.ByRows
     | serial.Serial
     | general.General
 )
@@ -23,12 +25,10 @@ class Path(NamedTuple):
     supports: Callable[[Rule], bool]
     prepare: Callable[[Rule, Layout, int], tuple[Update, float]]
     """Return the update, and roughly the seconds that it takes to step so many bytes."""
+    extra_bytes: Callable[[Layout], int]
+    """The room that it needs for its own use."""
     bits: bool = False
     """Whether its planes hold bits, and not a byte a cell."""
-    extra: int = 0
-    """Planes for its own use."""
-    local: bool = True
-    """Whether news travels no further in a step than the rule's radius."""
 
     def layout(
         self, rule: Rule, shape: tuple[int, ...], periodic: bool, fold: bool, rings: int = 1
@@ -38,19 +38,23 @@ class Path(NamedTuple):
 
 
 FAST = (
-    Path(bit_sliced.supports, bit_sliced.prepare, True, bit_sliced.EXTRA_PLANES),
-    Path(serial.supports_by_code, serial.prepare_by_code, local=False),
+    Path(bit_sliced.supports, bit_sliced.prepare, bit_sliced.extra_bytes, bits=True),
+    Path(staged.supports, staged.prepare, lambda layout: 2 * layout.plane, bits=True),
+    Path(by_rows.supports, by_rows.prepare, by_rows.extra_bytes),
+    Path(serial.supports_by_code, serial.prepare_by_code, serial.extra_bytes),
 )
 GENERAL = (
-    Path(serial.supports, serial.prepare, local=False),
-    Path(lambda rule: True, general.prepare),
+    Path(serial.supports, serial.prepare, serial.extra_bytes),
+    Path(lambda rule: True, general.prepare, lambda layout: 0),
 )
 
 advance = inline_by_class(
     {
         bit_sliced.Parallel: bit_sliced.advance_parallel,
-        bit_sliced.Mixed: bit_sliced.advance_mixed,
+        bit_sliced.Perturbed: bit_sliced.advance_perturbed,
         bit_sliced.Probabilistic: bit_sliced.advance_probabilistic,
+        staged.Staged: staged.advance_staged,
+        by_rows.ByRows: by_rows.advance_by_rows,
         serial.Serial: serial.advance_serial,
         general.General: general.advance_general,
     }

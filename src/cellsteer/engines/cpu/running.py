@@ -74,18 +74,21 @@ class Setup(NamedTuple):
         """Cut a lattice that outgrows the cache, or that threads must share."""
         rule, path, layout, cut = self
         height, sharing = cut.height, threads if cut.parts < threads else 1
-        if cut.abreast > 1 or height < 2 * _FEWEST_SLAB_ROWS or not path.local:
+        if cut.abreast > 1 or height < 2 * _FEWEST_SLAB_ROWS or rule.order.in_turn:
             return self
         # Threads meet after every span, so they share a lattice only if a span is long enough.
         while sharing > 1:
-            span = height // sharing // _ROWS_A_MARGIN_ROW // rule.radius
+            span = max(height // sharing // _ROWS_A_MARGIN_ROW // rule.radius, 1)
             if useful_threads(sharing, seconds * min(1, span / max(steps, 1))) == sharing:
                 break
             sharing //= 2
+        # Paths on bytes spend longer on a cell than memory does, but threads each need a grid.
         for_cache = -(-layout.planes * layout.plane // _CACHED_BYTES)
+        if not path.bits:
+            for_cache = 1 if sharing == 1 else 4 * sharing
         slabs = min(-(-for_cache // sharing) * sharing, height // _FEWEST_SLAB_ROWS)
-        span = min(height // slabs // _ROWS_A_MARGIN_ROW // rule.radius, max(steps, 1))
-        if slabs == 1 or not span:
+        span = max(min(height // slabs // _ROWS_A_MARGIN_ROW // rule.radius, steps), 1)
+        if slabs == 1 or 8 * rule.radius > height // slabs:
             return self
         margin = span * rule.radius
         shape = (
@@ -102,7 +105,9 @@ class Setup(NamedTuple):
     def require_room(self, size: int, packed: int, agents: Agents | None, threads: int) -> None:
         """Refuse a job that would not fit beside `size` bytes, with so many packed copies."""
         layout, places = self.layout, SLOTS * agents.turns.agents if agents else 0
-        scratch = min(threads, self.cut.parts) * (layout.scratch_items(self.path.extra) + places)
+        scratch = min(threads, self.cut.parts) * (
+            layout.scratch_items(self.path.extra_bytes(layout)) + places
+        )
         require_workspace(
             size + 8 * scratch + packed * self.cut.parts * layout.planes * layout.plane
         )
@@ -121,7 +126,7 @@ class Setup(NamedTuple):
         keys = keys if self.rule.random else keys[:0]
 
         def work(counters: Counters) -> None:
-            scratch = np.empty(layout.scratch_items(path.extra), np.uint64)
+            scratch = np.empty(layout.scratch_items(path.extra_bytes(layout)), np.uint64)
             places = np.empty((agents.turns.agents, SLOTS), np.int64) if agents else _NO_PLACES
             run_parts(update, agents, layout, cut, span, keys, record, places, scratch, counters)
 
@@ -147,17 +152,22 @@ def run(
     setup.require_room(cells.size * (1 if agents else 2), 2 * (stride < steps), agents, job.threads)
     start, final = read_only(cells), cells.reshape(-1) if agents else np.empty(cells.size, np.uint8)
     if stride >= steps:
-        span = Span(0, steps, start, final, NOT_PACKED, NOT_PACKED)
+        span = Span(0, steps, True, start, final, NOT_PACKED, NOT_PACKED)
         setup.launch(update, agents, span, keys, record, job, seconds)
         return final.reshape(cells.shape)
-    before, after = setup.packed(), setup.packed()
-    for first in range(0, steps, stride):
-        last = min(first + stride, steps)
-        ends = (final, NOT_PACKED) if last == steps else (NO_CELLS, after)
-        span = Span(first, last, start, ends[0], before if first else NOT_PACKED, ends[1])
-        part = job.within(first / steps, last / steps)
+    # Between spans, bits rest packed. Bytes take turns in the result and in one more copy.
+    rests = [setup.packed(), setup.packed()] if setup.path.bits else [NOT_PACKED] * 2
+    copies = [final, final if setup.path.bits else np.empty_like(final)]
+    firsts, before = range(0, steps, stride), NOT_PACKED
+    for left, first in zip(reversed(range(len(firsts))), firsts, strict=True):
+        last, after = min(first + stride, steps), rests[left % 2] if left else NOT_PACKED
+        target = NO_CELLS if after.size else copies[left % 2]
+        span, part = (
+            Span(first, last, not first, start, target, before, after),
+            job.within(first / steps, last / steps),
+        )
         setup.launch(update, agents, span, keys, record, part, seconds * (last - first) / steps)
-        before, after = after, before
+        start, before = read_only(target), after
     return final.reshape(cells.shape)
 
 

@@ -27,17 +27,19 @@ class PackedReplicas:
         return Setup.of(self._rule, self._shape, self._job.periodic, 1, True)
 
     def load(self, cells: Cells, step: int, agents: Agents) -> Integers:
-        span = Span(step, step, read_only(cells), NO_CELLS, NOT_PACKED, self._packed)
+        span = Span(step, step, True, read_only(cells), NO_CELLS, NOT_PACKED, self._packed)
         return self._launch(span, agents)
 
     def advance(self, step: int, steps: int, agents: Agents, out: Cells | None = None) -> Integers:
         final = NO_CELLS if out is None else out.reshape(-1)
-        span = Span(step, step + steps, _NO_START, final, self._packed, self._packed)
+        span = Span(step, step + steps, False, _NO_START, final, self._packed, self._packed)
         return self._launch(span, agents)
 
     def cells(self) -> Cells:
         cells = np.empty(self._shape, np.uint8)
-        self._launch(Span(0, 0, _NO_START, cells.reshape(-1), self._packed, NOT_PACKED), None)
+        self._launch(
+            Span(0, 0, False, _NO_START, cells.reshape(-1), self._packed, NOT_PACKED), None
+        )
         return cells
 
     def _launch(self, span: Span, agents: Agents | None) -> Integers:

@@ -20,11 +20,10 @@ from cellsteer.jit.lookups import (
     look_up,
     shift_in,
     write_low_bytes,
-    zero_bytes,
 )
 from cellsteer.jit.pointers import Pointer, aligned, copy, pointer_to, shifted
 from cellsteer.jit.threads import Counters, stopped
-from cellsteer.jit.words import LANES, LINE_BYTES, Line, fill_line, load, store
+from cellsteer.jit.words import LANES, LINE_BYTES, Line, any_bits, fill_line, load, store
 
 BATCH = LINE_BYTES  # Rings that run together.
 
@@ -142,5 +141,5 @@ def _matches(last: Pointer, after: Pointer, size: int, endings: Cells, item: int
             wrong = wrong | load(after, x * LANES) ^ as_cells(
                 load(pointer_to(endings[ending, 1, row]), item)
             )
-        matched |= zero_bytes(wrong)
+        matched |= ~any_bits(wrong)
     return matched

@@ -112,7 +112,7 @@ def _run_batch(
         gpu.wait()
         if watch:
             watch(last)
-    record.populations[batch] = populations.get().reshape(replicas, times)
+    record.populations[batch] = populations.get().reshape(replicas, times, 1)
     record.totals[batch] = totals.get()
     if final_places.size:
         final_places[batch] = places.get().reshape(replicas, count, SLOTS)

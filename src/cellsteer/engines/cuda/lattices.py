@@ -51,8 +51,10 @@ def footprint(shape: tuple[int, ...], record: Record) -> int:
 class Lattices:
     def __init__(self, rule: Rule, cells: Any, keys: Keys, periodic: bool, updates: int) -> None:
         """Pack (replicas, *shape) `cells`. `updates` is the size of the whole job."""
-        if rule.update == "serial" or not has_circuit(rule):
-            raise not_on_gpu(f"the {rule.update} update of {rule}")
+        if rule.order.in_turn:
+            raise not_on_gpu(f"the {rule.update} update of {rule.name}")
+        if rule.noise or not has_circuit(rule):
+            raise not_on_gpu(f"{rule.name}, which has {_beyond_circuits(rule)}")
         self.gpu, self.replicas = connect(), len(cells)
         self.height, self.width = (1, *cells.shape[1:])[-2:]
         self.strips = -(-self.width // STRIP)
@@ -91,6 +93,14 @@ class Lattices:
         if record.frames.size and step % record.every == 0:
             size = self.height * self.width
             self.unpack(record.frames[step // record.every, batch.start * size : batch.stop * size])
+
+
+def _beyond_circuits(rule: Rule) -> str:
+    if rule.states > 2:
+        return f"{rule.states} states"
+    if not rule.form.is_small:
+        return f"a radius of {rule.radius}"
+    return "noise" if rule.noise else "chances that depend on more than a count of eight neighbours"
 
 
 @lru_cache(maxsize=256)

@@ -83,4 +83,4 @@ def _advance(lattices: Lattices, steps: int, record: Record, batch: slice, job: 
             step += 1
         lattices.packed, spare = spare, lattices.packed
     if populations.size:
-        record.populations[batch] = populations.get().reshape(lattices.replicas, -1)
+        record.populations[batch] = populations.get().reshape(lattices.replicas, -1, 1)

@@ -1,0 +1,20 @@
+"""Switch the fast paths off."""
+
+from contextlib import contextmanager
+from unittest import mock
+
+from cellsteer.engines.cpu import paths, running
+
+
+@contextmanager
+def no_fast_paths():
+    def forget():
+        paths.path_for.cache_clear()
+        running.Setup.of.cache_clear()
+
+    forget()
+    try:
+        with mock.patch.object(paths, "FAST", ()):
+            yield
+    finally:
+        forget()
