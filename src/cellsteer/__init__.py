@@ -60,6 +60,7 @@ from cellsteer.planning.rovers import (
     compare_rovers,
 )
 from cellsteer.rules import PUBLISHED, Rule
+from cellsteer.rules.golly import read_rule
 from cellsteer.simulation.runs import compile_rule, history, random_cells, run
 from cellsteer.simulation.trajectory import Trajectory, simulate
 from cellsteer.sweeps import Sweep, load_sweep, read_experiment, replay, sweep
@@ -127,6 +128,7 @@ __all__ = [
     "reach",
     "read_experiment",
     "read_pattern",
+    "read_rule",
     "replay",
     "run",
     "salt_and_pepper",
