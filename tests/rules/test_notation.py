@@ -72,6 +72,9 @@ SPELLINGS = {
     "B3aceij/S": ["B3-knqry/S"],
     "W110": ["w 110", "Rule 110", "rule110", "hex:76", "HEX:3F3C3F3C"],
     "hex:0000ffff": ["hex:0000FFFF", "00000000 FFFFFFFF " * 2, "hex:" + "00000000ffffffff" * 2],
+    "B2/S/C3": ["/2/3", "g3b2s", "brians_brain", "Brian's Brain", "R1,C3,S,B2"],
+    "W110@r@n0.01": ["W110@n.01@r", "W110 @shuffled @noise=1e-2", "W110,R1,K2@r@n0.01"],
+    "W777,R1,K3,T": ["w777,t,k3"],
     "W255": ["hex:ff"],
     "W3": ["hex:c0"],
     "MAPAAD//w": ["MAPAAD//w=="],
@@ -131,9 +134,11 @@ def test_text_without_b0_and_with_it_differ_only_where_no_neighbour_lives(text):
         ("life s", "write @s"),
         ("MLE3s@m0.3", "the update order twice"),
         ("MLE3m0.3", "a suffix such as @m0.3"),
-        ("life@", "one of @p, @s, @m"),
-        ("life@s0.5", "one of @p, @s, @m"),
-        ("life@m0.5@s", "one of @p, @s, @m"),
+        ("life@", "one of @p, @s, @r, @m"),
+        ("life@s0.5", "one of @p, @s, @r, @m"),
+        ("life@m0.5@s", "the update order twice"),
+        ("life@n0.1@n0.2", "the noise twice"),
+        ("life@n2", "'2' is not a probability"),
         ("life@m1.5", "'1.5' is not a probability"),
         ("life@mnan", "'nan' is not a probability"),
         ("H3", "needs H twice"),
@@ -145,19 +150,21 @@ def test_text_without_b0_and_with_it_differ_only_where_no_neighbour_lives(text):
         ("W256", "from 0 to 255"),
         ("W-1", "from 0 to 255"),
         ("W", "from 0 to 255"),
-        ("hex:123", "2, 8 or 32 digits (radius 1, 2 or 3), not 3"),
+        ("hex:123", "for each further cell, not 3"),
         ("hex:0x76", "not 'x'"),
         ("MAPAAAA", "86 characters (Moore) or 6 (von Neumann), not 4"),
         ("MAPAAAA-A", "has no '-'"),
         ("MAP" + "A" * 22, "hexagonal MAP"),
         ("P:0.5,0.5", "between them, not 2"),
         (f"P:-{TEN[2:]},0", "'-0.1' is not a probability"),
-        *[(text, "Generations") for text in ("/2/3", "345/2/4", "B3/S23/C3", "g3b2s")],
-        ("R2,C2,S6-11,B7-9", "Larger than Life"),
+        ("W1,K257", "from 2 to 256 states"),
+        ("W1,R501", "from 1 to 500"),
+        ("W1,R1,R2", "as in W777,R1,K3,T"),
+        ("W2187,K3,T", "numbers below 3^7"),
+        ("W1,R11", "past the limit"),
         ("LifeHistory", "History"),
         ("B3/S23Super", "Super"),
-        ("WireWorld", "multi-state rule table"),
-        ("Langtons-Loops", "multi-state rule table"),
+        ("Langtons-Loops", "read_rule"),
         *[(text, "bounded-grid") for text in ("B3/S23:T20,20", "life:K30*,20", "MAPAAD//w:p9")],
     ],
 )
@@ -175,6 +182,7 @@ def test_a_huge_text_gets_a_short_message(start):
 
 
 FRAGMENTS = [*"BSMHIWVP/_-@:,.0123489acekmps ", "GE", "L", "MAP", "hex:", "life", "AAD//w", "é"]
+FRAGMENTS += ["@n", ",K3", ",R2", ",T", "/C3", "sirs", "(", ")", "noise=", "table1:"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=500)

@@ -1,6 +1,7 @@
 """Tables, proved by stepping with them beside Golly and CellPyLib."""
 
 import base64
+import random
 import re
 from itertools import product
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 from oracles import bgolly, needs_bgolly
 
+import cellsteer as cs
 from cellsteer.base.errors import InputError
 from cellsteer.rules import Rule
 
@@ -88,6 +90,45 @@ def test_the_advice_for_a_wide_wolfram_number_is_cellpylibs_rule(number, radius)
     advised = Rule.parse(re.search(r"hex:\w+", str(refusal.value))[0])
     rows = np.array(list(product((0, 1), repeat=2 * radius + 1)))
     assert advised.table_at(radius).tolist() == [cellpylib.nks_rule(row, number) for row in rows]
+
+
+def cellpylib_history(ring, radius, next_state):
+    cellpylib = pytest.importorskip("cellpylib")
+    return cellpylib.evolve(ring[None], 4, lambda row, *_: next_state(cellpylib, row), r=radius)
+
+
+@pytest.mark.parametrize(("number", "radius"), [(1436965290, 2), (3**80, 3), (7**180, 4)])
+def test_a_wolfram_number_of_any_radius_runs_as_in_cellpylib(number, radius):
+    ring = np.random.default_rng(0).integers(0, 2, 200)
+    expected = cellpylib_history(ring, radius, lambda cpl, row: cpl.nks_rule(row, number))
+    rule = Rule.from_wolfram(number, radius=radius)
+    assert rule == Rule.parse(f"W{number},R{radius}")
+    assert np.array_equal(cs.history(rule, ring, steps=3), expected)
+
+
+@pytest.mark.parametrize(("states", "radius"), [(2, 2), (2, 9), (3, 1), (4, 2), (3, 6), (30, 1)])
+def test_a_totalistic_number_runs_as_in_cellpylib(states, radius):
+    number = random.Random(0).randrange(states ** ((2 * radius + 1) * (states - 1) + 1))
+    ring = np.random.default_rng(0).integers(0, states, 200)
+    expected = cellpylib_history(
+        ring, radius, lambda cpl, row: cpl.totalistic_rule(row, states, number)
+    )
+    rule = Rule.from_wolfram(number, radius=radius, states=states, totalistic=True)
+    assert rule == Rule.parse(f"W{number},R{radius},K{states},T") == Rule.parse(str(rule))
+    assert np.array_equal(cs.history(rule, ring, steps=3), expected)
+
+
+@pytest.mark.parametrize(("states", "radius"), [(3, 1), (3, 2), (5, 1)])
+def test_a_number_of_many_colours_lists_the_highest_code_first(states, radius):
+    codes = states ** (2 * radius + 1)
+    number = random.Random(0).randrange(states**codes)
+    digits = np.base_repr(number, states).zfill(codes)
+    ring = np.random.default_rng(0).integers(0, states, 200)
+    expected = cellpylib_history(
+        ring, radius, lambda _, row: int(digits[~int("".join(map(str, row)), states)])
+    )
+    rule = Rule.from_wolfram(number, radius=radius, states=states)
+    assert np.array_equal(cs.history(rule, ring, steps=3), expected)
 
 
 @pytest.mark.parametrize("radius", [1, 2, 3])

@@ -39,9 +39,8 @@ def of_counts(
     classes = [
         _classes(states, counted(cell) if callable(counted) else counted) for cell in range(states)
     ]
+    forms.require_countable(size, [int(each.max()) for each in classes])
     lengths = [math.comb(size + int(each.max()), size) for each in classes]
-    fix = "use fewer states or neighbours, or say with counted= which states matter"
-    forms.require_entries(sum(lengths), "the table of counts", fix)
 
     def cases() -> Iterator[Case]:
         for cell, each in enumerate(classes):

@@ -1,10 +1,10 @@
 """The notation of named models: `forest_fire(growth=0.02, lightning=1e-4)`, or the name alone."""
 
 import inspect
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from cellsteer.base.checks import real_number
 from cellsteer.base.errors import InputError
 from cellsteer.rules.legends import Value
 from cellsteer.rules.names import joined
@@ -21,10 +21,14 @@ def read(
     if bracket and not rest.endswith(")"):
         raise InputError(f"the bracket after {name} is not closed")
     given: dict[str, Value] = {}
-    in_order = iter(inspect.signature(models[name]).parameters)
-    for word in filter(None, rest[:-1].split(",")):
+    keys = list(inspect.signature(models[name]).parameters)
+    for place, word in enumerate(rest[:-1].rstrip(",").split(",") if rest[:-1] else []):
         key, _, value = word.rpartition("=")
-        key = key or next(in_order, "a further value")
+        if not value or not (key or (place < len(keys) and list(given) == keys[:place])):
+            raise InputError(
+                f"write each value as name=value; {name} takes {', '.join([*keys, 'noise'])}"
+            )
+        key = key or keys[place]
         if key in given:
             raise InputError(f"it gives {key} twice; keep one")
         given[key] = _value(value)
@@ -32,8 +36,6 @@ def read(
 
 
 def _value(word: str) -> Value:
-    if re.fullmatch(r"[-+]?[0-9]{1,18}", word):
-        return int(word)
     try:
         return float(word)
     except ValueError:
@@ -49,13 +51,15 @@ def with_defaults(
         raise InputError(
             f"{name} has no parameter {min(unknown)}; it takes {', '.join([*defaults, 'noise'])}"
         )
-    values = defaults | {
-        key: getattr(value, "item", lambda value=value: value)() for key, value in given.items()
-    }
-    for key, value in values.items():
-        if type(defaults[key]) is int and isinstance(value, float) and value.is_integer():
-            values[key] = int(value)
-    return values
+    return defaults | {key: _plain(key, value, defaults[key]) for key, value in given.items()}
+
+
+def _plain(key: str, value: object, default: Value) -> Value:
+    """Return a value that `spell` can write, since the text of a model must read back."""
+    if value is None or isinstance(value, str):
+        return value
+    number = real_number(key, value)
+    return int(number) if type(default) is int and number.is_integer() else number
 
 
 def spell(name: str, parameters: Mapping[str, Value]) -> str:

@@ -11,7 +11,14 @@ import numpy as np
 from cellsteer.base.checks import Cells, Floats, Integers
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_TABLE
-from cellsteer.rules.neighbourhoods import HEXAGONAL, MOORE, VON_NEUMANN, Neighbourhood, line
+from cellsteer.rules.neighbourhoods import (
+    HEXAGONAL,
+    MOORE,
+    VON_NEUMANN,
+    Neighbourhood,
+    line,
+    shaped,
+)
 from cellsteer.rules.tables import LINE_SIZES, Partition, Table, read_only
 from cellsteer.rules.transitions import (
     CELL,
@@ -160,7 +167,11 @@ def of_counts(
     """Take, for each state of the cell, a class for each state and outcomes by `compositions`."""
     size = len(neighbourhood)
     rows = [_merged(size, classes, outcomes) for classes, outcomes in rows]
-    lengths = [size * (size + 1) ** (int(c.max()) - 1) + 1 if c.any() else 1 for c, _ in rows]
+    counted = [int(classes.max()) for classes, _ in rows]
+    if not any(counted):  # No neighbour matters, so any neighbourhood is the same rule.
+        neighbourhood = shaped("moore", 1, neighbourhood.dimensions)
+    require_countable(size, counted)
+    lengths = _count_lengths(size, counted)
     if sum(lengths) > MAX_TABLE:
         return Form(neighbourhood, _counting_tree(size, rows, chances))
     values, parts = [], []
@@ -173,6 +184,19 @@ def of_counts(
     return settled(
         neighbourhood, Counts(np.array(values), starts, np.concatenate(parts), chances=chances)
     )
+
+
+def require_countable(size: int, counted: Sequence[int]) -> None:
+    """Refuse counts that fit neither a list nor a tree. Each state counts so many classes."""
+    nodes = sum(math.comb(size + each, each + 1) for each in counted)
+    entries = min(sum(_count_lengths(size, counted)), nodes * len(counted))
+    cases = sum(math.comb(size + each, each) for each in counted)
+    fix = "use fewer states or neighbours, or say with counted= which states matter"
+    require_entries(max(entries, cases), "the table of counts", fix)
+
+
+def _count_lengths(size: int, counted: Sequence[int]) -> list[int]:
+    return [size * (size + 1) ** (each - 1) + 1 if each else 1 for each in counted]
 
 
 def _merged(size: int, classes: Integers, outcomes: Outcomes) -> tuple[Integers, Outcomes]:
@@ -202,12 +226,10 @@ def _with_one_more(neighbours: int, classes: int) -> Integers:
 def _places(counts: Integers) -> Integers:
     """Return where each row stands among its `compositions`: after all that count more earlier."""
     later = counts[:, :0:-1].cumsum(axis=1)
-    places = np.zeros(len(counts), np.int64)
-    for classes, total in enumerate(later.T, 1):
-        ways = np.ones(len(counts), np.int64)  # The binomial of total + classes - 1 and classes.
-        for factor in range(classes):
-            ways = ways * (total + factor) // (factor + 1)
-        places += ways
+    places, ways = np.zeros(len(counts), np.int64), np.arange(later.max(initial=0) + 1)
+    for total in later.T:
+        places += ways[total]
+        ways = ways.cumsum()  # The ways to count fewer than each total, in one class more.
     return places
 
 
@@ -215,9 +237,6 @@ def _counting_tree(
     size: int, rows: Sequence[tuple[Integers, Outcomes]], chances: Floats | None
 ) -> Tree:
     """Count one neighbour at a time. That has no entries for counts that cannot occur."""
-    nodes = sum(math.comb(size + int(classes.max()), size - 1) for classes, _ in rows)
-    fix = "use fewer states or neighbours, or say with counted= which states matter"
-    require_entries(nodes * len(rows), "the table of counts", fix)
     levels, first = [np.zeros((1, len(rows)), np.int64)], 1
     for state, (classes, outcomes) in enumerate(rows):
         levels[0][0, state] = first

@@ -39,7 +39,8 @@ def tabulate(function: Function, cases: Cases, states: int) -> Table:
     if not callable(function):
         raise InputError(f"function={reprlib.repr(function)} cannot be called; pass a function")
     outputs = [_output(function, case, states) for case in cases()]
-    if not getattr(function, "__module__", "").startswith("cellsteer."):
+    # The named models draw nothing, and a sweep builds hundreds of them.
+    if getattr(function, "__module__", None) != "cellsteer.rules.models":
         stride = len(outputs) // _MOST_CALLS + 1
         _require_no_draws(function, [*islice(cases(), 0, None, stride)], outputs[::stride], states)
     if all(type(output) is int for output in outputs):

@@ -1,5 +1,6 @@
 """Neighbourhoods: the cells around a cell that its next state may depend on."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,7 +93,8 @@ def checked(given: NeighbourhoodLike, radius: int | None, dimensions: int | None
     if radius is not None:
         radius = whole_number("radius", radius, 1, MAX_RADIUS)
     if isinstance(given, str):
-        name = one_of("neighbourhood", "_".join(given.lower().replace("-", " ").split()), SHAPES)
+        spelled = re.sub(r"von[-_\s]*", "von_", given.lower().strip())
+        name = one_of("neighbourhood", spelled, SHAPES)
         if dimensions == 1 and name in ("hexagonal", "circular"):
             raise InputError(
                 f"a ring has no {name} neighbourhood; leave it out, or use dimensions=2"

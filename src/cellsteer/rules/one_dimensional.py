@@ -43,9 +43,11 @@ def of_number(number: int, neighbourhood: Neighbourhood, states: int, totalistic
             neighbourhood, states, digits[forms.arrangements(states, size + 1).sum(axis=0)]
         )
     length = entries - states + 1
-    rows = np.concatenate([digits[state : state + length] for state in range(states)])
+    rows = [digits[state : state + length] for state in range(states)]
+    if states == 2:
+        return forms.of_counts(neighbourhood, [(np.arange(2), row) for row in rows])
     values, starts = np.tile(np.arange(states), (states, 1)), np.arange(states) * length
-    return forms.settled(neighbourhood, Counts(values, starts, rows))
+    return Form(neighbourhood, Counts(values, starts, np.concatenate(rows)))
 
 
 def _is_listable(neighbourhood: Neighbourhood, states: int) -> bool:

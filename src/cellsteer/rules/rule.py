@@ -296,13 +296,18 @@ class Rule:
         >>> cs.Rule.parse("ising").with_parameters(temperature=2.5)
         Rule.parse('ising(temperature=2.5,field=0)')
         """
-        noise, model = parameters.pop("noise", self.noise), self._legend.model
-        if parameters and model is None:
+        rule = self.with_noise(real_number("noise", parameters.pop("noise", self.noise)))
+        legend = self._legend
+        if not parameters:
+            return rule
+        if legend.model is None:
             raise InputError(
                 f"{self.name} is no named model, so it has no {min(parameters)}, only noise"
             )
-        rule = _of_model(model, dict(self._legend.parameters) | parameters) if model else self
-        return assemble(rule.form, self.order, 0.0, rule._legend).with_noise(noise)  # type: ignore[arg-type]
+        made = _of_model(legend.model, dict(legend.parameters) | parameters)
+        kept = legend._replace(parameters=made._legend.parameters)
+        legend = kept if made.states == self.states else made._legend
+        return assemble(made.form, self.order, rule.noise, legend)
 
     def with_legend(
         self,

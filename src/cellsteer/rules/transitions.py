@@ -66,7 +66,7 @@ class Lookup(Transition):
     """A list of `outcomes`, in which those of a cell in state c begin at `starts[c]`.
 
     Its neighbour i, in state s, adds `weights(neighbours)[i] * values[c, s]` to that place. States
-    with one value are alike to that cell.
+    with one value are alike to that cell, and state 0 has the value 0.
     """
 
     values: Integers
@@ -87,12 +87,13 @@ class Lookup(Transition):
         return self.outcomes[entries]
 
     def fits(self, neighbours: int) -> bool:
-        if self.values.shape != (self.states,) * 2 or self.outcomes.ndim != self.starts.ndim:
+        if self.values.shape != (self.states,) * 2 or {self.outcomes.ndim, self.starts.ndim} != {1}:
             return False
         lengths = self.weights(neighbours).sum(dtype=float) * self.values.max(axis=1) + 1
         lowest = min(self.values.min(), self.starts.min(), self.weights(neighbours).min())
         whole = np.array_equal(np.r_[self.starts, len(self.outcomes)], np.r_[0, lengths.cumsum()])
-        return bool(whole and lowest >= 0 and self.outcomes.max() < self.outcome_count)
+        based = lowest >= 0 and not self.values[:, 0].any()
+        return bool(whole and based and self.outcomes.max() < self.outcome_count)
 
     def row(self, state: int) -> Outcomes:
         """Return the outcomes of a cell in one state."""
@@ -144,6 +145,8 @@ class Tree(Transition):
     def fits(self, neighbours: int) -> bool:
         if sorted(self.reads.tolist()) != list(range(CELL, neighbours)) or self.nodes.min() < 0:
             return False
+        if self.nodes.ndim != 2 or self.nodes.max() >= max(len(self.nodes), self.outcome_count):
+            return False
         at = np.zeros(1, np.int64)
         for _ in self.reads:
             if at.max() >= len(self.nodes):
@@ -160,7 +163,7 @@ def distinct(outputs: Table) -> tuple[Outcomes, Floats | None]:
     """Return the outcomes and the chances of next states, or of (cases, states) chances."""
     if outputs.ndim == 1:
         return outputs.astype(np.uint8, copy=False), None
-    if (outputs.max(axis=1) == 1).all() and (outputs.min(axis=1) == 0).all():
+    if np.count_nonzero(outputs) == len(outputs):
         return outputs.argmax(axis=1).astype(np.uint8), None
     chances, outcomes = np.unique(outputs + 0.0, axis=0, return_inverse=True)
     return narrowed(outcomes.ravel(), len(chances)), chances
