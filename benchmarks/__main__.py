@@ -10,6 +10,7 @@ from benchmarks import machine, table
 # `simulate` comes first: it times Life as data, before another suite gets Life compiled.
 USUAL_SUITES = (
     "simulate",
+    "states",
     "steer",
     "controllers",
     "evolve",

@@ -1,4 +1,4 @@
-"""Life on a torus by bgolly, Golly's command, with its default QuickLife algorithm."""
+"""A rule on a torus by bgolly, Golly's command. By default it is Life, under QuickLife."""
 
 import shutil
 import subprocess
@@ -10,17 +10,20 @@ from benchmarks.harness import ROUNDS, Cells, MissingPeerError, seconds
 
 
 class Board:
-    def __init__(self, cells: Cells, folder: Path) -> None:
-        """Write `cells` as a pattern file in `folder`."""
+    def __init__(
+        self, cells: Cells, folder: Path, rule: str = "B3/S23", algorithm: str = "QuickLife"
+    ) -> None:
+        """Write `cells` as a pattern file in `folder`, which holds any rule files."""
         if shutil.which("bgolly") is None:
             raise MissingPeerError("bgolly is not installed")
         height, width = cells.shape
         header = (
             f"#CXRLE Pos={-(width // 2)},{-(height // 2)}\n"
-            f"x = {width}, y = {height}, rule = B3/S23:T{width},{height}\n"
+            f"x = {width}, y = {height}, rule = {rule}:T{width},{height}\n"
         )
-        tags = np.frombuffer(b"bo", np.uint8)[cells]
-        self._path = folder / "soup.rle"
+        tags = np.frombuffer(b"bo" if algorithm == "QuickLife" else b".ABCDEFGH", np.uint8)[cells]
+        self._path = folder / f"soup{id(self)}.rle"
+        self._options = ["-a", algorithm, "-s", f"{folder}/"]
         self._path.write_bytes(header.encode() + b"$\n".join(map(bytes, tags)) + b"!\n")
         self._loading = min(self._quietly(0) for _ in range(ROUNDS))
 
@@ -36,5 +39,5 @@ class Board:
         return seconds(lambda: self._bgolly(steps, "-q", "-q"))
 
     def _bgolly(self, steps: int, *options: str) -> str:
-        command = ["bgolly", *options, "-m", str(steps), str(self._path)]
+        command = ["bgolly", *self._options, *options, "-m", str(steps), str(self._path)]
         return subprocess.run(command, capture_output=True, check=True, text=True).stdout

@@ -7,21 +7,21 @@ LLVM has no portable instruction for a lookup, so `look_up` has a spelling for e
 processor. The last is plain enough for any.
 """
 
+from collections.abc import Callable
+
 from llvmlite import ir
 from numba import types
 
 from cellsteer.jit.compiling import inline, instruction
-from cellsteer.jit.internals import Llvm, features, implement
-from cellsteer.jit.pointers import BYTE, INT64
+from cellsteer.jit.internals import Llvm, features
+from cellsteer.jit.pointers import BYTE
 from cellsteer.jit.words import (
     LINE,
     LINE_BYTES,
     LOW_BITS,
-    WORD_BYTES,
     Line,
     as_bytes,
     call,
-    repeated,
     shuffle,
 )
 
@@ -63,50 +63,17 @@ def minus(builder: Llvm, left: Llvm, right: Llvm) -> Llvm:
     )
 
 
-@instruction(LINE, LINE, LINE)
-def at_most(builder: Llvm, left: Llvm, right: Llvm) -> Llvm:
-    """Set all the bits of each byte that is no greater on the left."""
-    inside = builder.icmp_unsigned("<=", as_bytes(builder, left), as_bytes(builder, right))
-    return builder.bitcast(builder.sext(inside, _BYTES), left.type)
+def _comparison(operator: str) -> Callable[..., Line]:
+    """Return what sets all the bits of each byte for which this holds."""
+
+    def compare(builder: Llvm, left: Llvm, right: Llvm) -> Llvm:
+        holds = builder.icmp_unsigned(operator, as_bytes(builder, left), as_bytes(builder, right))
+        return builder.bitcast(builder.sext(holds, _BYTES), left.type)
+
+    return instruction(LINE, LINE, LINE)(compare)
 
 
-def _add_running_count(
-    builder: Llvm, target: Llvm, source: Llvm, index: Llvm, address: Llvm, state: Llvm, before: Llvm
-) -> Llvm:
-    """For a word of cells, add to the `source` the running count of those in one `state`."""
-    word, places = ir.VectorType(BYTE, WORD_BYTES), range(WORD_BYTES)
-    cells = builder.load(builder.inttoptr(address, word.as_pointer()), align=1)
-    counts = builder.zext(
-        builder.icmp_unsigned("==", cells, repeated(builder, state, WORD_BYTES)), word
-    )
-    for span in (1 << power for power in range(WORD_BYTES.bit_length() - 1)):
-        # Processors shift cheaply only within 16 bytes. Beyond, add the last count of a half.
-        earlier = [at - span if span < CHOICES else (at | span - 1) - span for at in places]
-        wanted = [at % CHOICES >= span if span < CHOICES else at & span for at in places]
-        lanes = [
-            source if taken else WORD_BYTES for source, taken in zip(earlier, wanted, strict=True)
-        ]
-        counts = builder.add(counts, shuffle(builder, counts, word(None), lanes))
-    item = target.type.pointee
-    wide = ir.VectorType(item, WORD_BYTES)
-    target, source = (
-        builder.bitcast(builder.gep(each, [index]), wide.as_pointer()) for each in (target, source)
-    )
-    total = builder.add(
-        builder.zext(counts, wide), repeated(builder, builder.trunc(before, item), WORD_BYTES)
-    )
-    builder.store(builder.add(total, builder.load(source, align=1)), target, align=1)
-    return builder.add(
-        before, builder.zext(builder.extract_element(counts, INT64(WORD_BYTES - 1)), INT64)
-    )
-
-
-_SUMS = [
-    [types.CPointer(item)] * 2 + [types.int64, types.int64, types.uint8, types.int64]
-    for item in (types.uint16, types.uint32)
-]
-add_running_count = instruction(types.int64, *_SUMS[0])(_add_running_count)
-implement(add_running_count, _add_running_count, types.int64, *_SUMS[1])
+at_most, equal = _comparison("<="), _comparison("==")
 
 
 @instruction(types.none, types.int64, LINE)

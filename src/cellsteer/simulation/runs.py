@@ -130,7 +130,7 @@ def run(
         A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
     cells : array of states, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
-        copies. They are never changed.
+        copies. The array is never changed.
     steps : int
         How many times the whole lattice is updated.
     boundary : {"periodic", "dead"}, default "periodic"
@@ -181,7 +181,7 @@ def history(
         A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
     cells : array of states, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
-        copies. They are never changed.
+        copies. The array is never changed.
     steps : int
         How many times the whole lattice is updated.
     every : int, default 1

@@ -115,7 +115,7 @@ def simulate(
         A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
     cells : array of 0 and 1, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
-        copies. They are never changed.
+        copies. The array is never changed.
     steps : int
         How many times the whole lattice is updated.
     every : int, default 1

@@ -19,8 +19,8 @@ from cellsteer.engines.cpu.chances import (
 from cellsteer.engines.cpu.grids import Grid, Layout, swapped
 from cellsteer.engines.logic import coins
 from cellsteer.jit.compiling import inline, inline_by_class
-from cellsteer.jit.lookups import CHOICES, at_most, choose, minus
-from cellsteer.jit.pointers import read_byte, start_of, write_byte
+from cellsteer.jit.lookups import CHOICES, at_most, choose, equal
+from cellsteer.jit.pointers import opaque, pointer_at, read_byte, start_of, write_byte
 from cellsteer.jit.threads import stopped
 from cellsteer.jit.words import (
     LANES,
@@ -36,16 +36,17 @@ from cellsteer.jit.words import (
 )
 from cellsteer.rules import Rule
 
-_LIKELY_STATES = 4  # Of an outcome, that a first byte may settle.
-_FIRST, _SPAN, _STATE, _VALID = range(0, 4 * CHOICES, CHOICES)
 _SECONDS_A_CELL = 3e-10
 
 
 class ByRows(NamedTuple):
     source: row_tables.Source | row_sums.Sums
     chances: Chances
-    ranges: Cells
-    """(ranges, 4, outcomes): the first bytes that surely give a state, and if there are any."""
+    cuts: Cells
+    """(any, 2, CHOICES), by outcome: below this first byte, a cell is at least in this state.
+
+    The first cut holds the lowest state. There is none if a vector cannot hold all the outcomes.
+    """
 
 
 def supports(rule: Rule) -> bool:
@@ -59,30 +60,26 @@ def prepare(rule: Rule, layout: Layout, size: int) -> tuple[ByRows, float]:
     summed = row_sums.supports(rule) and not (row_tables.is_small(rule) and rule.radius == 1)
     source = (row_sums if summed else row_tables).source_of(rule, layout)
     chances = Chances.of(rule)
-    return ByRows(
-        source, chances, _sure_ranges(chances.at_least)
-    ), size * _SECONDS_A_CELL * source.cost
+    return ByRows(source, chances, _cuts(chances.at_least)), size * _SECONDS_A_CELL * source.cost
 
 
 def extra_bytes(layout: Layout) -> int:
+    """All begin with room for a row's own use, which its ties take over."""
     return max(row_sums.extra_bytes(layout), row_tables.extra_bytes(layout))
 
 
-def _sure_ranges(at_least: Thresholds) -> Cells:
-    """Return the widest ranges of each outcome, if a vector can choose among all the outcomes."""
+def _cuts(at_least: Thresholds) -> Cells:
     if not 0 < len(at_least) <= CHOICES:
-        return np.zeros((0, 4, CHOICES), np.uint8)
+        return np.zeros((0, 2, CHOICES), np.uint8)
     bounds = np.pad(at_least.astype(np.int64), ((0, 0), (1, 1)))
     bounds[:, 0] = CERTAIN
-    first, end = -(-bounds[:, 1:] >> FINE_BITS), bounds[:, :-1] >> FINE_BITS
-    count = min((end > first).sum(axis=1).max(), _LIKELY_STATES)
-    states = np.argsort(first - end, axis=1)[:, :count]
-    first, end = (np.take_along_axis(each, states, axis=1) for each in (first, end))
-    ranges = np.zeros((count, 4, CHOICES), np.uint8)
-    ranges[..., : len(at_least)] = np.transpose(
-        [first, end - first - 1, states, 255 * (end > first)], (2, 0, 1)
-    )
-    return ranges
+    possible = [np.flatnonzero(np.diff(row)) for row in bounds]
+    cuts = np.zeros((max(map(len, possible)), 2, CHOICES), np.uint8)
+    for outcome, states in enumerate(possible):
+        cuts[:, 1, outcome] = states[-1]  # Spare cuts change nothing.
+        cuts[: len(states), 1, outcome] = states
+        cuts[1 : len(states), 0, outcome] = bounds[outcome, states[1:]] >> FINE_BITS
+    return cuts
 
 
 def advance_by_rows(update: ByRows, grid: Grid, step: int) -> Grid:
@@ -94,7 +91,7 @@ def advance_by_rows(update: ByRows, grid: Grid, step: int) -> Grid:
         if chances.at_least.size or chances.flip or chances.turn < CERTAIN:
             origins, row = origins_of(grid.keys[LANES * y], step), y * layout.pitch
             if chances.at_least.size:
-                _settle(update, origins, grid.spare + row, layout.columns)
+                _settle(update, origins, grid, grid.spare + row)
             if chances.flip or chances.turn < CERTAIN:
                 _toss(chances, origins, grid.cells + row, grid.spare + row, layout.columns)
     return swapped(grid)
@@ -105,25 +102,35 @@ _find_outcomes = inline_by_class(row_tables.FINDERS | {row_sums.Sums: row_sums.f
 
 
 @inline
-def _settle(update: ByRows, origins: Origins, row: int, columns: int) -> None:
-    """Turn outcomes into states. A cell draws its further bits only if its first byte is a tie."""
+def _settle(update: ByRows, origins: Origins, grid: Grid, row: int) -> None:
+    """Turn outcomes into states. A cell draws its further bits only if its first byte is a tie.
+
+    Ties are listed and settled afterwards, which spares a branch that cannot be predicted.
+    """
+    columns, cuts, count = grid.layout.columns, start_of(update.cuts), 0
+    ties = pointer_at(grid.extra - grid.layout.origin)  # The flags of a line, then its place.
     for x in range(0, columns, LINE_BYTES):
-        outcomes = states = read_line(row + x)
-        numbers, sure = draw(lane_numbers() * INCREMENT + origins.outcome, x >> 3), fill_line(0)
-        for likely in range(len(update.ranges)):
-            tables = start_of(update.ranges) + 4 * CHOICES * likely
-            beyond = minus(numbers, choose(tables + _FIRST, outcomes))
-            inside = at_most(beyond, choose(tables + _SPAN, outcomes)) & choose(
-                tables + _VALID, outcomes
-            )
-            states, sure = select(inside, choose(tables + _STATE, outcomes), states), sure | inside
-        write_line(row + x, states)
-        unsure = ~any_bits(sure) & ~np.uint64(0) >> np.uint64(max(x + LINE_BYTES - columns, 0))
-        while unsure:
-            at = x + count_bits(~unsure & unsure - np.uint64(1))
-            number = number_at(origins, at)
-            write_byte(row + at, state_for(update.chances.at_least, read_byte(row + at), number))
-            unsure &= unsure - np.uint64(1)
+        outcomes = read_line(row + x)
+        numbers = draw(lane_numbers() * INCREMENT + origins.outcome, x >> 3)
+        states, tied, cut = outcomes, ~fill_line(0), 1
+        if len(update.cuts):
+            states, tied = choose(cuts + CHOICES, outcomes), fill_line(0)
+        while cut < len(update.cuts):
+            bound = choose(cuts + 2 * CHOICES * cut, outcomes)
+            higher = choose(cuts + 2 * CHOICES * cut + CHOICES, outcomes)
+            tied = tied | equal(numbers, bound) & (higher ^ states)
+            states, cut = select(at_most(bound, numbers), states, higher), opaque(cut + 1)
+        write_line(row + x, select(equal(tied, fill_line(0)), states, outcomes))
+        flags = any_bits(tied) & ~np.uint64(0) >> np.uint64(max(x + LINE_BYTES - columns, 0))
+        ties[count], ties[count + 1] = flags, x
+        count += 2 * (flags != 0)
+    for tie in range(0, count, 2):
+        flags = ties[tie]
+        while flags:
+            x = np.int64(ties[tie + 1]) + count_bits(~flags & flags - np.uint64(1))
+            number = number_at(origins, x)
+            write_byte(row + x, state_for(update.chances.at_least, read_byte(row + x), number))
+            flags &= flags - np.uint64(1)
 
 
 @inline

@@ -15,14 +15,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellsteer.base.limits import MAX_RADIUS
 from cellsteer.jit.compiling import inline
 from cellsteer.jit.pointers import (
     Pointer,
     address_of,
     aligned,
+    copy_bytes,
     opaque,
     pointer_to,
     read_byte,
+    start_of,
     write_byte,
 )
 from cellsteer.jit.threads import Counters
@@ -30,6 +33,8 @@ from cellsteer.jit.words import LINE_BYTES, LOW_BITS, WORD_BYTES, read_word, wri
 
 BANDS = 8
 
+_NARROW_HALO = 3  # Up to this, single bytes are quicker to copy than runs.
+_DEAD = np.zeros(MAX_RADIUS, np.uint8)
 _RECIPROCAL_BITS = 59  # Enough for an exact quotient by any number of rows, and no overflow.
 
 
@@ -136,7 +141,10 @@ def fill_halo(grid: Grid) -> None:
         while out < layout.halo_rows:
             _wrap_rows(layout, cells, out * layout.pitch)
             out = opaque(out + 1)
-        out = 0
+        wide = _NARROW_HALO < layout.halo_columns <= layout.columns == layout.width
+        if wide:
+            _copy_columns(layout, cells)
+        out = layout.halo_columns * wide
         while out < layout.halo_columns:
             if layout.columns < layout.width:
                 _wrap_folded_ring(layout, cells, out)
@@ -166,6 +174,16 @@ def _wrap_columns(layout: Layout, cells: int, out: int) -> None:
     while row < end:
         write_byte(row - 1 - out, read_byte(row + layout.columns - 1 - out) & wrapping)
         write_byte(row + layout.columns + out, read_byte(row + out) & wrapping)
+        row = opaque(row + layout.pitch)
+
+
+@inline
+def _copy_columns(layout: Layout, cells: int) -> None:
+    count, row = layout.halo_columns, cells - layout.halo_rows * layout.pitch
+    while row < cells + (layout.rows + layout.halo_rows) * layout.pitch:
+        west = row + layout.columns - count if layout.periodic else start_of(_DEAD)
+        copy_bytes(row - count, west, count)
+        copy_bytes(row + layout.columns, row if layout.periodic else west, count)
         row = opaque(row + layout.pitch)
 
 

@@ -13,10 +13,19 @@ from numpy.typing import NDArray
 
 from cellsteer.base.checks import Cells, Integers
 from cellsteer.engines.cpu.grids import Grid, Layout
+from cellsteer.engines.cpu.sum_vectors import add_running_count, outside
 from cellsteer.jit.compiling import inline
-from cellsteer.jit.lookups import add_running_count
-from cellsteer.jit.pointers import bytes_at, pointer_like
-from cellsteer.jit.words import LINE_BYTES, WORD_BYTES
+from cellsteer.jit.pointers import bytes_at, opaque, pointer_like
+from cellsteer.jit.words import (
+    LINE_BYTES,
+    LOW_BITS,
+    WORD_BYTES,
+    bytes_equal,
+    fill_word,
+    read_word,
+    select,
+    write_word,
+)
 from cellsteer.rules import Rule
 from cellsteer.rules.generations import lives_of
 from cellsteer.rules.larger_than_life import runs_of
@@ -54,7 +63,7 @@ def source_of(rule: Rule, layout: Layout) -> Sums:
     transition, rectangles = rule.transition, _rectangles(rule.neighbourhood)
     assert isinstance(transition, Counts)
     assert transition.shared_values is not None
-    kind = np.uint16 if len(rule.neighbourhood) < 2**16 - 2 else np.uint32
+    kind = np.min_scalar_type(len(rule.neighbourhood) + 2)
     ranges = np.zeros((0, 4), kind)
     if lives := lives_of(rule.form):
         births, survivals = runs_of(lives.born), runs_of(lives.survives) + 1  # The cell counts too.
@@ -95,10 +104,10 @@ def find_outcomes(sums: Sums, grid: Grid, y: int) -> None:
         else:
             for x in range(layout.columns):
                 totals[x] = below[x + right] - below[x + left] - above[x + right] + above[x + left]
-    cells, outcomes = bytes_at(grid.cells + row), bytes_at(grid.spare + row)
     if len(sums.ranges):
-        _age(sums, cells, totals, outcomes, layout.columns)
+        _age(sums, grid.cells + row, totals, grid.spare + row, layout.columns)
         return
+    cells, outcomes = bytes_at(grid.cells + row), bytes_at(grid.spare + row)
     for x in range(layout.columns):
         count = np.int64(totals[x]) - (cells[x] == sums.counted) & sums.masks[cells[x]]
         outcomes[x] = sums.outcomes[np.uint64(sums.starts[cells[x]] + count)]
@@ -108,7 +117,7 @@ def find_outcomes(sums: Sums, grid: Grid, y: int) -> None:
 def _table_row(sums: Sums, grid: Grid, row: int) -> Any:
     """Entry x of a row counts the cells above and left of it, from the halo's corner.
 
-    Row -1 is spare.
+    Row -1 is spare, and first.
     """
     layout, size = grid.layout, sums.ranges.itemsize
     place = row % (2 * layout.halo_rows + 2) + 1 if row >= 0 else 0
@@ -128,19 +137,26 @@ def _extend_table(sums: Sums, grid: Grid, row: int) -> None:
     cells = grid.cells + (row - layout.halo_rows) * layout.pitch - layout.halo_columns
     above, count = _table_row(sums, grid, row), 0
     for x in range(0, width, WORD_BYTES):
-        count = add_running_count(below, above, x + 1, cells + x, sums.counted, count)
+        marks = bytes_equal(read_word(cells + x), sums.counted)
+        count = add_running_count(below, above, x + 1, marks, count)
 
 
 @inline
-def _age(sums: Sums, cells: Any, totals: Any, outcomes: Any, columns: int) -> None:
+def _age(sums: Sums, cells: int, totals: Any, outcomes: int, columns: int) -> None:
     """A cell is 1 if its sum is in a range for its state. Otherwise it ages, unless it is dead."""
-    narrow, last = sums.ranges.dtype.type, sums.last_state
+    ones = fill_word(LOW_BITS)
     for number in range(len(sums.ranges)):
         birth, births, survival, survivals = sums.ranges[number]
-        for x in range(columns):
-            cell = cells[x]
-            born = (cell == 0) & (narrow(totals[x] - birth) < births)
-            survives = (cell == 1) & (narrow(totals[x] - survival) < survivals)
-            aged = np.uint8(0) if (cell == 0) | (cell == last) else np.uint8(cell + 1)
-            otherwise = outcomes[x] if number else aged
-            outcomes[x] = np.uint8(1) if born | survives else otherwise
+        x = 0
+        while x < columns:
+            states = read_word(cells + x)
+            dead = bytes_equal(states, 0)
+            born = dead & ~outside(totals, x, birth, births)
+            survives = bytes_equal(states, 1) & ~outside(totals, x, survival, survivals)
+            if number:
+                aged = read_word(outcomes + x)
+            else:  # Bytes past the row's end may overflow, but only into others such.
+                ageing = ~(dead | bytes_equal(states, sums.last_state))
+                aged = (states & ageing) + (ones & ageing)
+            write_word(outcomes + x, select(born | survives, ones, aged))
+            x = opaque(x + WORD_BYTES)

@@ -49,7 +49,7 @@ def supports(rule: Rule) -> bool:
 
 
 def extra_bytes(layout: Layout) -> int:
-    return 4 * _COLUMNS_AT_ONCE
+    return max(4 * _COLUMNS_AT_ONCE, layout.pitch)
 
 
 def source_of(rule: Rule, layout: Layout) -> Source:

@@ -111,7 +111,7 @@ def spliced(low: Any, high: Any, x: Any) -> Any:
 def next_strip(
     data: Any, turn: Any, cells: Any, first: Any, shape: Any, item: Any, key: Any, step: Any
 ) -> Any:
-    """Return the next state of one item of a replica, under any law but the serial one."""
+    """Return the next state of one item of a replica, when its cells update together."""
     y = item // shape[STRIPS]
     strip = item - y * shape[STRIPS]
     above = window(cells, first, shape, y - 1, strip)
