@@ -17,7 +17,6 @@ from benchmarks.table import Row, verdict, versus
 
 SHAPE = (1024, 1024)
 PEER_STEPS = 16  # A slow peer's rate does not depend on how long it runs.
-GOLLY_STEPS = 64
 GROWTH, LIGHTNING = 0.02, 1e-4
 
 
@@ -47,7 +46,7 @@ def _bgolly(rule: cs.Rule, cells: Cells, folder: Path, text: str, algorithm: str
     def enter(name: str) -> Entrant:
         board = golly.Board(cells, folder, text, algorithm)
         require_agreement(name, board.population(4), np.count_nonzero(cs.run(rule, cells, 4)))
-        steps = GOLLY_STEPS if algorithm == "Larger than Life" else 4
+        steps = STEPS if algorithm == "Larger than Life" else 4
         return Entrant(name, cells.size * steps, lambda: board.stepping_seconds(steps))
 
     return optional(f"bgolly, {algorithm}", enter)
@@ -74,9 +73,10 @@ def _lifelib(name: str, rule: cs.Rule, folder: Path) -> Entrant:
 
 
 def _wide(folder: Path) -> Iterator[Row]:
+    """Bosco's rule and a majority vote. Neither dies out, which would leave bgolly no work."""
     for text, target in (
         ("R5,C0,M1,S34..58,B34..45,NM", 10),
-        ("R50,C0,M1,S2860..5200,B2860..5100,NM", 5),
+        ("R50,C0,M1,S5101..10201,B5101..10201,NM", 5),
     ):
         rule, cells = cs.Rule.parse(text), _soup(2)
         peer = _bgolly(rule, cells, folder, text, "Larger than Life")

@@ -1,4 +1,4 @@
-"""Life and Brian's Brain by lifelib's C++ `upattern`, built against the headers in python-lifelib."""
+"""Life and Brian's Brain by lifelib's C++ `upattern`, built against python-lifelib's headers."""
 
 import os
 import shutil
