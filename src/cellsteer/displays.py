@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from cellsteer.base.errors import InputError
 from cellsteer.base.html import note, summary
+from cellsteer.rules import Rule
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,7 +39,8 @@ class Displayed(ABC):
     def _facts(self) -> dict[str, Any]:
         instance: Any = self
         names = self._shown or [field.name for field in fields(instance) if field.repr]
-        return {name.replace("_", " ").replace(".", " "): attrgetter(name)(self) for name in names}
+        facts = {name.replace("_", " ").replace(".", " "): attrgetter(name)(self) for name in names}
+        return {name: fact.name if isinstance(fact, Rule) else fact for name, fact in facts.items()}
 
     def _picture(self) -> str:
         if self._too_much_to_draw():

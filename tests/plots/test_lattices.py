@@ -65,8 +65,8 @@ def test_a_space_time_diagram_puts_each_row_at_its_step():
     [
         (np.zeros((2, 3, 3)), "one replica"),
         (np.zeros((0, 3)), r"shape \(0, 3\)"),
-        (np.full((2, 2), 2, np.uint8), "neither 0 nor 1"),
-        ([[0, np.nan]], "neither 0 nor 1"),
+        (np.full((2, 2), 2, np.uint8), "whole numbers from 0 to 255"),
+        ([[0, np.nan]], "whole numbers from 0 to 255"),
     ],
 )
 def test_what_is_no_lattice_is_refused(cells, message):

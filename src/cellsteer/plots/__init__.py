@@ -5,7 +5,7 @@ Importing this package loads Matplotlib. It changes none of Matplotlib's setting
 
 from cellsteer.plots.animation import MAX_FRAMES, save_animation
 from cellsteer.plots.colours import state_colours
-from cellsteer.plots.curves import density, probabilities
+from cellsteer.plots.curves import density, probabilities, shares
 from cellsteer.plots.decisions import state_values
 from cellsteer.plots.figures import PALETTE, figure, literal, save_figure
 from cellsteer.plots.lattices import lattice, space_time
@@ -35,6 +35,7 @@ __all__ = [
     "save_animation",
     "save_figure",
     "save_mission",
+    "shares",
     "space_time",
     "state_colours",
     "state_values",

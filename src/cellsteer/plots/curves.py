@@ -5,13 +5,18 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike, NDArray
 
 from cellsteer.base.checks import Floats
 from cellsteer.base.errors import InputError
-from cellsteer.plots.figures import INK, PALETTE, axes_or_new, legend, literal, whole_ticks
+from cellsteer.base.limits import MAX_STATES
+from cellsteer.plots.figures import FRAME, INK, PALETTE, axes_or_new, legend, literal, whole_ticks
+from cellsteer.plots.keys import StateKey
+from cellsteer.rules import RuleLike
 
 _BUCKETS = 1500  # About one for each column of pixels.
+_PALE = 215  # The mean of red, green and blue past which a curve needs an outline.
 _LEADER = {"arrowstyle": "-", "linestyle": ":", "lw": 1.3, "relpos": (0, 0.5), "patchA": None}
 
 
@@ -44,21 +49,50 @@ def density(
     """
     times, series = _as_series(times, density, "density", ())
     ax = axes_or_new(ax)
-    (line,) = ax.plot(
-        *_thinned(times, series.mean(axis=0)),
-        linewidth=1.4,
-        marker="o" if len(times) == 1 else "",
-        label=None if label is None else literal(label),
-    )
-    if len(series) > 1:
-        starts = _bucket_starts(len(times))
-        low = np.append(np.minimum.reduceat(series.min(axis=0), starts), series[:, -1].min())
-        high = np.append(np.maximum.reduceat(series.max(axis=0), starts), series[:, -1].max())
-        edges = np.append(times[starts], times[-1])
-        ax.fill_between(edges, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
+    _draw_replicas(ax, times, series, label=None if label is None else literal(label))
     if label is not None:
         legend(ax)
     label_axes(ax, "step", "density")
+    return ax
+
+
+def shares(
+    times: ArrayLike, shares: ArrayLike, ax: Axes | None = None, *, rule: RuleLike | None = None
+) -> Axes:
+    """Draw each state's share of the cells against time, in the colour that lattices give it.
+
+    Parameters
+    ----------
+    times : array_like, shape (T,)
+        The steps at which they were recorded.
+    shares : array_like, shape (T, states) or (replicas, T, states)
+        Several replicas are drawn as their mean, in a band that holds them all.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, on a new figure.
+    rule : Rule or str, optional
+        It names and colours the states. By default they are numbered.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from cellsteer import plots
+    >>> figure, ax = plots.figure()
+    >>> ax = plots.shares([0, 1], [[0.9, 0.1, 0], [0.8, 0.15, 0.05]], ax, rule="sirs")
+    """
+    key = StateKey.of(rule, min(max((2, *np.shape(shares)[-1:])), MAX_STATES))
+    times, series = _as_series(times, shares, "shares", (len(key.names),))
+    ax = axes_or_new(ax)
+    for state, (colour, rgb) in enumerate(zip(key.colours, key.rgb, strict=True)):
+        style: dict[str, Any] = {"color": colour, "label": literal(key.names[state])}
+        if rgb.mean() > _PALE:
+            style |= {"path_effects": [withStroke(linewidth=2.8, foreground=FRAME)], "band": FRAME}
+        _draw_replicas(ax, times, series[..., state], **style)
+    key.draw(ax)
+    label_axes(ax, "step", "share of cells")
     return ax
 
 
@@ -109,6 +143,20 @@ def probabilities(times: ArrayLike, trace: ArrayLike, ax: Axes | None = None) ->
     ax.set_ylim(-0.03, 1.03)
     label_axes(ax, "epoch", "probability of writing 1")
     return ax
+
+
+def _draw_replicas(
+    ax: Axes, times: NDArray[np.generic], series: Floats, band: str | None = None, **style: Any
+) -> None:
+    """Draw the mean of (replicas, times) values, in a band that holds them all."""
+    marker = "o" if len(times) == 1 else ""
+    (line,) = ax.plot(*_thinned(times, series.mean(axis=0)), linewidth=1.4, marker=marker, **style)
+    if len(series) > 1:
+        starts = _bucket_starts(len(times))
+        low = np.append(np.minimum.reduceat(series.min(axis=0), starts), series[:, -1].min())
+        high = np.append(np.maximum.reduceat(series.max(axis=0), starts), series[:, -1].max())
+        edges = np.append(times[starts], times[-1])
+        ax.fill_between(edges, low, high, color=band or line.get_color(), alpha=0.18, linewidth=0)
 
 
 def _as_series(

@@ -82,7 +82,7 @@ class Trajectory(Displayed):
         return table.join(type(table)({f"share_{s}": self.shares[..., s].ravel() for s in states}))
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the density against time.
+        """Draw the density against time, or with more than two states the share of each.
 
         Parameters
         ----------
@@ -91,6 +91,8 @@ class Trajectory(Displayed):
         """
         from cellsteer import plots
 
+        if self.rule.states > 2:
+            return plots.shares(self.times, self.shares, ax, rule=self.rule)
         return plots.density(self.times, self.density.reshape(-1, len(self.times)), ax)
 
 
@@ -107,13 +109,13 @@ def simulate(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Trajectory:
-    """Do as `run` does, and measure the density at step 0 and every `every` steps after it.
+    """Do as `run` does, and measure each state's share at step 0 and every `every` steps on.
 
     Parameters
     ----------
     rule : Rule, str or Pattern
         A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
-    cells : array of 0 and 1, shape (..., size) or (..., height, width)
+    cells : array of states, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
         copies. The array is never changed.
     steps : int
