@@ -135,5 +135,5 @@ def test_a_target_must_be_a_density(target):
 
 
 def test_a_random_rule_is_refused():
-    with pytest.raises(cs.InputError, match="deterministic"):
+    with pytest.raises(cs.InputError, match="draws no random numbers"):
         cs.steer(cs.World(LIFE.rule.with_update("serial"), (9, 9)), cs.Lookahead(), steps=1)

@@ -141,7 +141,7 @@ def test_a_large_world_is_refused_before_allocating():
     ("world", "options", "message"),
     [
         ("life", {}, "not a World"),
-        (cs.World("life@s", (3, 3)), {}, "deterministic"),
+        (cs.World("life@s", (3, 3)), {}, "has serial update"),
         (cs.World("life", (3, 3)), {"agent": "walks"}, "'lands' or 'chooses'"),
         (cs.World("life", (3, 3)), {"discount": 1}, "discount=1"),
         (cs.World("life", (3, 3)), {"target_density": 2}, "target_density=2"),

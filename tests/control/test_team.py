@@ -129,7 +129,7 @@ def test_the_forecast_is_the_future_of_the_lattice_as_written(seed, shape, bound
         ("life", cs.Team(0.7), 20, r"no way to hold B3/S23 .* from 0 to 0\.5"),
         ("life", cs.Team(0.2), 1, "no way to hold B3/S23 .* a budget of 1"),
         ("B012345678/S", cs.Team(0.5), 20, "no way .* keeps no tile"),
-        ("B3/S23@s", cs.Team(0.1), 20, "are random"),
+        ("B3/S23@s", cs.Team(0.1), 20, "has serial update"),
         ("life", cs.Team(target_pattern=np.ones((21, 2))), 20, "larger than the lattice"),
         ("life", cs.Team(target_pattern=BEEHIVE, at=(18, 0)), 20, r"at most \(17, 20\)"),
         ("life", cs.Team(target_pattern=[[1, 1, 1]]), 20, r"does not keep .* \(-1, 1\)"),

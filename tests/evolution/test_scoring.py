@@ -155,7 +155,7 @@ def test_older_processors_give_the_same_bits(feature):
         ({"size": 15, "task": cs.Density(0.2)}, "tied vote, with 3 ones"),
         ({"size": 10**7 + 1}, "size="),
         ({"rule": "life"}, "two-dimensional"),
-        ({"rule": "gkl@s"}, "parallel"),
+        ({"rule": "gkl@s"}, "has serial update"),
         ({"rule": "hex:005f0"}, "hex"),
         ({"rule": []}, "empty"),
         ({"rule": [0, 1] * 64}, "from_table"),

@@ -106,7 +106,7 @@ def test_a_version_1_file_keeps_its_meaning(tmp_path):
 
 @pytest.mark.parametrize("rule", ["W110", "life@s", cs.Rule.from_function(lambda b: b[0, 0])])
 def test_a_rule_that_cannot_filter_is_refused(rule):
-    with pytest.raises(cs.InputError, match="cannot filter pictures"):
+    with pytest.raises(cs.InputError, match=r"(cannot filter|filtering) pictures"):
         cs.ImageFilter(rule)
 
 
@@ -127,7 +127,7 @@ def test_a_saved_filter_loads(tmp_path):
         ({"steps": 0}, "steps=0 is out of range"),
         ({"steps": "2"}, "not an integer"),
         ({"rule": 110}, "not a rule's text"),
-        ({"rule": "W110"}, "cannot filter pictures"),
+        ({"rule": "W110"}, "is one-dimensional"),
         ({"origin": []}, "not a JSON object"),
     ],
 )

@@ -60,7 +60,7 @@ def test_a_large_diagram_is_drawn_in_blocks_on_the_given_axes(found):
     ("rule", "options", "message"),
     [
         ("life", {}, "two-dimensional"),
-        ("W54@s", {}, "use the parallel rule, W54"),
+        ("W54@s", {}, "has serial update"),
         ("W54", {"size": 20}, "size=20"),
         ("W54", {"steps": 0}, "steps=0"),
         ("W54", {"samples": 2.5}, "samples=2.5"),

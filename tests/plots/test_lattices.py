@@ -65,7 +65,7 @@ def test_a_space_time_diagram_puts_each_row_at_its_step():
     [
         (np.zeros((2, 3, 3)), "one replica"),
         (np.zeros((0, 3)), r"shape \(0, 3\)"),
-        (np.full((2, 2), 2, np.uint8), "whole numbers from 0 to 255"),
+        (np.full((2, 2), 256), "whole numbers from 0 to 255"),
         ([[0, np.nan]], "whole numbers from 0 to 255"),
     ],
 )

@@ -26,6 +26,7 @@ from cellsteer.control.world import Replicas, World
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Job, Progress, within
 from cellsteer.planning import solve_mdp
+from cellsteer.rules.coverage import covered
 from cellsteer.simulation.runs import stepped
 
 if TYPE_CHECKING:
@@ -247,11 +248,7 @@ def optimum(
             f"a world of {world.shape[0]:,} x {world.shape[1]:,} has 2**{size} lattices, too many "
             f"to solve exactly; use at most {MAX_SOLVED_CELLS} cells, as in (4, 4)"
         )
-    if world.rule.random:
-        raise InputError(
-            f"{world.rule} steps at random, so a lattice has no one successor; "
-            "use a deterministic rule in parallel order"
-        )
+    covered(world.rule, "optimum", dimensions=2)
 
     if progress:
         progress(0.0)

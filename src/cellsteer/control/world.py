@@ -10,7 +10,8 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_REPLICAS, require_cells
 from cellsteer.engines.backends import allocator
 from cellsteer.engines.job import BOUNDARIES, Boundary, Job
-from cellsteer.rules import Rule, RuleLike, as_rule
+from cellsteer.rules import Rule, RuleLike
+from cellsteer.rules.coverage import covered
 from cellsteer.simulation.runs import ShapeLike, checked_shape, random_cells
 
 
@@ -21,7 +22,7 @@ class World:
     Parameters
     ----------
     rule : Rule or str
-        A two-dimensional rule, such as "life" or "B36/S23".
+        A rule of two states and the 3x3 block, such as "life", "B36/S23@n0.001" or "ising".
     shape : (int, int)
         The height and the width.
     density : float, default 0.5
@@ -48,11 +49,7 @@ class World:
         density: float = 0.5,
         boundary: Boundary = "periodic",
     ) -> None:
-        rule, sides = as_rule(rule), checked_shape(shape)
-        if rule.dimensions != 2:
-            raise InputError(
-                f"{rule} is one-dimensional; agents need a lattice rule such as B3/S23"
-            )
+        rule, sides = covered(rule, "steering", dimensions=2, random=True), checked_shape(shape)
         if len(sides) != 2:
             raise InputError(
                 f"shape={shape!r} has one axis; give (height, width), as in {sides * 2}"

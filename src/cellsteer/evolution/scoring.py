@@ -18,7 +18,8 @@ from cellsteer.evolution.problems import Counts, Problem
 from cellsteer.evolution.rings import RingsLike, checked_rings, mixture
 from cellsteer.evolution.tasks import Task, TaskLike
 from cellsteer.evolution.work import MAX_TEST_RINGS, require_scores, require_work
-from cellsteer.rules import PUBLISHED, Rule, RuleLike, as_rule
+from cellsteer.rules import PUBLISHED, Rule, RuleLike
+from cellsteer.rules.coverage import covered
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -106,7 +107,7 @@ class Score(Displayed):
 
         densities, _, estimates = self._by_density()
         names = {entry.rule: name for name, entry in PUBLISHED.items()}
-        labels = [names.get(rule, str(rule)) for rule in self.rules]
+        labels = [names.get(rule, rule.name) for rule in self.rules]
         return plots.accuracy(densities, *estimates, ax, labels=labels, baseline=self.baseline)
 
     def _too_much_to_draw(self) -> bool:
@@ -175,7 +176,8 @@ def score(
     (0.8, 0.5)
     """
     single = isinstance(rule, str) or not isinstance(rule, Iterable)
-    rules = tuple(map(_ring_rule, [rule] if single else rule))  # type: ignore[arg-type]
+    given: Iterable[RuleLike] = [rule] if single else rule  # type: ignore[assignment, list-item]
+    rules = tuple(covered(each, "scoring", dimensions=1) for each in given)
     if not rules:
         raise InputError("the list of rules is empty; give one or more")
     problem = Problem.checked(task, size, steps)
@@ -193,13 +195,3 @@ def score(
     value, low, high = (array.item() if single else array for array in estimates)
     settings = (baseline, problem.task, problem.size, problem.steps, samples, rings, density, seed)
     return Score(value, low, high, *settings, rules, tried, solved[0] if single else solved)
-
-
-def _ring_rule(text: RuleLike) -> Rule:
-    rule = as_rule(text)
-    if rule.dimensions != 1:
-        raise InputError(f"{rule} is two-dimensional; a ring task needs a rule such as gkl or W184")
-    if rule.random:
-        plain = rule.with_update("parallel")
-        raise InputError(f"{rule} updates at random, and tasks need parallel update; use {plain}")
-    return rule

@@ -36,7 +36,7 @@ class StateKey(NamedTuple):
     @property
     def rgb(self) -> Cells:
         """The (states, 3) bytes of the colours."""
-        return np.rint(255 * to_rgba_array(self.colours)[:, :3]).astype(np.uint8)
+        return np.array(np.rint(255 * to_rgba_array(self.colours)[:, :3]), np.uint8)
 
     def draw(self, ax: Axes) -> None:
         """Draw it to the right of the axes."""

@@ -19,7 +19,8 @@ from cellsteer.base.limits import MAX_REPLICAS, MAX_SIDE, MAX_STEPS, require_mem
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Device
-from cellsteer.rules import Rule, RuleLike, as_rule
+from cellsteer.rules import Rule, RuleLike
+from cellsteer.rules.coverage import covered
 from cellsteer.simulation.runs import history, random_cells
 
 if TYPE_CHECKING:
@@ -194,7 +195,7 @@ def find_particles(
     >>> [int(particle.velocity) for particle in traffic.particles]
     [-1, 1]
     """
-    rule = _checked_rule(rule)
+    rule = covered(rule, "the search for particles", dimensions=1)
     size = whole_number("size", size, _MIN_SIZE, MAX_SIDE)
     steps = whole_number("steps", steps, 1, MAX_STEPS)
     samples = whole_number("samples", samples, 1, MAX_REPLICAS)
@@ -223,21 +224,6 @@ def find_particles(
     return Particles(
         rule, size, steps, samples, density, seed, domains, particles, reactions, explained, diagram
     )
-
-
-def _checked_rule(given: RuleLike) -> Rule:
-    rule = as_rule(given)
-    if rule.dimensions != 1:
-        raise InputError(
-            f"{rule} is a two-dimensional rule, and particles are sought on rings; "
-            "use a one-dimensional rule such as W110 or phi_par"
-        )
-    if rule.random:
-        raise InputError(
-            f"{rule} updates at random, so its walls have no exact velocity; "
-            f"use the parallel rule, {rule.with_update('parallel')}"
-        )
-    return rule
 
 
 def _most_varied(sample: Indices, species: Indices, samples: int) -> int:

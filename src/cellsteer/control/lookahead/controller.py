@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cellsteer.base.checks import Cells, Floats, real_number
-from cellsteer.base.errors import InputError
 from cellsteer.control.controllers import PASS, Policy, Setting, Sight
 from cellsteer.control.feedback import Feedback
 from cellsteer.control.steering import steer
 from cellsteer.control.world import World
 from cellsteer.rules import Rule
+from cellsteer.rules.coverage import covered
 from cellsteer.simulation.runs import random_cells
 from cellsteer.simulation.trajectory import simulate
 
@@ -80,12 +80,8 @@ class Lookahead:
         ----------
         setting : Setting
         """
-        rule, target = setting.world.rule, float(self.target_density)
-        if rule.random:
-            raise InputError(
-                f"Lookahead cannot predict the random rule {rule}; "
-                "use a deterministic rule with parallel updates"
-            )
+        rule = covered(setting.world.rule, "Lookahead", dimensions=2)
+        target = float(self.target_density)
         ways = [way for way, needed in ((_DOWN, target < 1), (_UP, target > 0)) if needed]
         agents = math.ceil(
             setting.writes * math.prod(_PILOT_SHAPE) / math.prod(setting.world.shape)

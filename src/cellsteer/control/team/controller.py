@@ -17,6 +17,7 @@ from cellsteer.control.team.pictures import (
 )
 from cellsteer.control.team.repair import Patience, Repairer
 from cellsteer.control.world import Replicas, World
+from cellsteer.rules.coverage import covered
 
 
 class Team:
@@ -83,11 +84,7 @@ class Team:
         """
         Replicas.checked(world, None, None)
         budget = whole_number("writes", writes, 0, MAX_WRITES)
-        if world.rule.random:
-            raise InputError(
-                f"Team plans by foreseeing steps, and those of {world.rule} are random; "
-                "use a deterministic rule with parallel update"
-            )
+        covered(world.rule, "Team", dimensions=2)
         if self.target_density is not None:
             return picture_of_density(world, self.target_density, budget).copy()
         assert self.target_pattern is not None

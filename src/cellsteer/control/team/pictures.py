@@ -58,7 +58,7 @@ def picture_of_density(world: World, density: float, budget: int) -> Cells:
         if model is not None and can_build(rehearsed, model, budget):
             return picture
         tried += 1
-    no_way = f"Team found no way to hold {world.rule} at target_density={density}"
+    no_way = f"Team found no way to hold {world.rule.name} at target_density={density}"
     if tried:
         raise NoWayError(
             f"{no_way}: a budget of {budget} a step built no still picture near it, of {tried} "
@@ -100,13 +100,13 @@ def picture_of_pattern(
             return picture
     if len(fewest := min(changes, key=len)):
         raise InputError(
-            f"{world.rule} does not keep target_pattern, on an empty ground or a full one: the "
-            f"cell at {tuple(fewest[0].tolist())} from its corner changes; "
+            f"{world.rule.name} does not keep target_pattern, on an empty ground or a full one: "
+            f"the cell at {tuple(fewest[0].tolist())} from its corner changes; "
             "give a pattern that one step leaves as it is"
         )
     raise NoWayError(
-        f"Team found no way to build target_pattern in {world.rule} with a budget of {budget} a "
-        "step; use more agents, or a pattern of smaller pieces"
+        f"Team found no way to build target_pattern in {world.rule.name} with a budget of "
+        f"{budget} a step; use more agents, or a pattern of smaller pieces"
     )
 
 

@@ -17,7 +17,8 @@ from cellsteer.evolution.images import layers
 from cellsteer.evolution.images.picture_files import write_pixels
 from cellsteer.evolution.images.pictures import WHITE, ImageLike, Picture
 from cellsteer.evolution.images.symmetry import SYMMETRIC
-from cellsteer.rules import Rule, RuleLike, as_rule
+from cellsteer.rules import Rule, RuleLike
+from cellsteer.rules.coverage import covered
 
 MAX_FILTER_STEPS = 64
 
@@ -65,11 +66,11 @@ class ImageFilter:
         *,
         threshold: int | None = None,
     ) -> None:
-        rule = as_rule(rule)
-        if rule.dimensions != 2 or rule.random or SYMMETRIC.condense(rule.table) is None:
+        rule = covered(rule, "filtering pictures", dimensions=2)
+        if SYMMETRIC.condense(rule.table) is None:
             raise InputError(
-                f"{rule} cannot filter pictures; use a two-dimensional rule that draws no random "
-                "numbers and is the same when turned or mirrored"
+                f"{rule.name} cannot filter pictures; use a rule that is the same when turned or "
+                "mirrored"
             )
         object.__setattr__(self, "rule", rule)
         object.__setattr__(self, "steps", whole_number("steps", steps, 1, MAX_FILTER_STEPS))

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+import cellsteer as cs
+
+RANDOM = {"life@n0.01": "noise", "life@r": "shuffled", "majority_vote@p": "chances"}
+OTHERS = {
+    "sirs": "3 states",
+    "bosco": "radius of 5",
+    "gkl@n0.1": "noise",
+    "domany_kinzel": "chances",
+}
+
+
+@pytest.mark.parametrize(("rule", "cause"), (RANDOM | OTHERS).items())
+def test_a_rule_without_a_circuit_is_refused_by_name(gpu, rule, cause):
+    cells = np.zeros((12,) * cs.Rule.parse(rule).dimensions, np.uint8)
+    with pytest.raises(cs.InputError, match=cause):
+        cs.run(rule, cells, 1, device="cuda")
+
+
+@pytest.mark.parametrize(("rule", "cause"), RANDOM.items())
+def test_so_is_a_world_with_such_a_rule(gpu, rule, cause):
+    with pytest.raises(cs.InputError, match=cause):
+        cs.steer(cs.World(rule, (12, 12)), [0.5] * 10, steps=1, device="cuda")
