@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
+from cellsteer.patterns import headers
 from cellsteer.patterns.drawings import Drawing
-from cellsteer.patterns.sources import MULTI_STATE, Contents, Source, default_rule, quote
+from cellsteer.patterns.sources import Contents, Source, quote
 
 # A rule may follow, as it does in the address of the object's page.
 CODE = re.compile(rb"\s*(x[spq]|yl|ov|zz)([0-9]{0,18})_(\w{0,65536}+)(?:/(\S+))?\s*", re.IGNORECASE)
@@ -21,7 +22,7 @@ def read(source: Source) -> Contents:
     if not kind.startswith(b"x"):
         raise source.mistake(place, "this code lists no cells; give one that starts xs, xp or xq")
     if "_" in body:
-        raise source.mistake(place, f"this code has several layers; {MULTI_STATE}")
+        raise source.mistake(place, "only codes of two states are supported; give the RLE")
     if not (code[2] and re.fullmatch(r"(?:[^y]|y.)++", body)):
         raise source.mistake(place, f"{quote(code[0].strip())} is cut short; copy the whole code")
     strips = _BLANKS.sub(_spell_blanks, body).split("z")
@@ -36,7 +37,7 @@ def read(source: Source) -> Contents:
             f"this code promises {int(code[2])} cells and lists {drawing.population}; "
             "copy the whole code",
         )
-    return Contents(drawing, *(source.rule(place, code[4]) if code[4] else default_rule()))
+    return Contents(drawing, source.rule(place, code[4]) if code[4] else headers.default())
 
 
 def _spell_blanks(run: re.Match[str]) -> str:

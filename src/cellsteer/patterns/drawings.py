@@ -57,11 +57,12 @@ class Box(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """Stretches of live cells along rows. There is at least one, and no two overlap."""
+    """Stretches of one live state along rows. There is at least one, and no two overlap."""
 
     rows: Integers
     columns: Integers
     lengths: Integers
+    states: Cells | int = 1
 
     def box(self) -> Box:
         top, left = int(self.rows.min()), int(self.columns.min())
@@ -73,20 +74,22 @@ class Runs(NamedTuple):
         box = self.box()
         down, across = np.min_scalar_type(box.height), np.min_scalar_type(box.width)
         rows, columns = (self.rows - box.top).astype(down), (self.columns - box.left).astype(across)
-        return box, Runs(rows, columns, self.lengths.astype(across))
+        return box, Runs(rows, columns, self.lengths.astype(across), self.states)
 
 
 class Drawing(NamedTuple):
     box: Box
     population: int
     paint: Callable[[], Cells]  # Makes a new array of the box's shape.
+    highest: int = 1  # No cell's state is above it.
 
     @classmethod
     def of_runs(cls, batches: Iterable[Runs]) -> "Drawing":
         packed = [runs.packed() for runs in batches]
         box = Box.around(own for own, _ in packed)
         population = sum(int(runs.lengths.sum()) for _, runs in packed)
-        return cls(box, population, partial(_paint_runs, packed, box))
+        highest = max((int(np.max(runs.states)) for _, runs in packed), default=1)
+        return cls(box, population, partial(_paint_runs, packed, box), highest)
 
     @classmethod
     def of_points(cls, rows: Integers, columns: Integers) -> "Drawing":
@@ -106,7 +109,7 @@ class Drawing(NamedTuple):
             return cls.of_runs([])
         live = cells[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy()
         box = Box(top + int(rows[0]), left + int(columns[0]), *live.shape)
-        return cls(box, int(np.count_nonzero(live)), partial(np.copy, live))
+        return cls(box, int(np.count_nonzero(live)), partial(np.copy, live), int(live.max()))
 
     def moved(self, down: int, right: int) -> "Drawing":
         return self._replace(box=self.box.moved(down, right))
@@ -127,12 +130,12 @@ class Drawing(NamedTuple):
 
 
 def _paint_runs(batches: Sequence[tuple[Box, Runs]], box: Box) -> Cells:
-    """Mark where the state changes, in reading order; a cell is the parity of the marks so far."""
+    """Mark where the state changes, in reading order; a cell is the XOR of the marks so far."""
     changes = np.zeros(box.height * box.width + 1, np.uint8)
-    for own, (rows, columns, lengths) in batches:
+    for own, (rows, columns, lengths, states) in batches:
         part = changes[(own.top - box.top) * box.width + own.left - box.left :]
         places = np.multiply(rows, box.width, dtype=np.int64)
-        part[np.add(places, columns, out=places, dtype=np.int64)] ^= 1
-        part[np.add(places, lengths, out=places, dtype=np.int64)] ^= 1
+        part[np.add(places, columns, out=places, dtype=np.int64)] ^= states
+        part[np.add(places, lengths, out=places, dtype=np.int64)] ^= states
     np.bitwise_xor.accumulate(changes, out=changes)
     return changes[:-1].reshape(box.height, box.width)

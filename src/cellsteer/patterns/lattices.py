@@ -11,20 +11,22 @@ from cellsteer.engines.job import Progress
 from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.surfaces import Surface
 from cellsteer.rules import Rule
+from cellsteer.rules.backgrounds import background
 
 Advance: TypeAlias = Callable[[Cells, int], Cells]  # Cells after some steps, by the same rule.
 
-_LEG = 120  # Even, as a blinking background needs, and a multiple of the common periods.
-
-
-def background(rule: Rule, steps: int) -> int:
-    """Return the state of the cells far from a pattern, after `steps`."""
-    return int(steps > 0 and rule.table[0] == 1 and (rule.table[-1] == 1 or steps % 2 == 1))
+# Even, as a blinking background needs, and multiples of the common periods.
+_SMALL_RULES_LEG = 120
+_MARGIN = 24  # Under other rules a cell costs more, so it pays to fit the lattice more closely.
 
 
 def is_scouted(rule: Rule, steps: int) -> bool:
     """Whether a run on an unbounded surface is first made in legs, to see how far it spreads."""
-    return steps > _LEG and not background(rule, _LEG)
+    return steps > _leg(rule) and not background(rule, _leg(rule))
+
+
+def _leg(rule: Rule) -> int:
+    return _SMALL_RULES_LEG if rule.form.is_small else 2 * max(_MARGIN // rule.radius // 2, 1)
 
 
 def frame_for(
@@ -45,23 +47,24 @@ def frame_for(
         surface = surface._replace(height=1)
     if surface.bounded:
         return surface.frame(drawing.box)
-    if rule.random or (rule.table[0] and surface.boundary == "dead"):
+    if rule.random or (background(rule, 1) and surface.boundary == "dead"):
         raise InputError(
-            f"{rule} cannot run on an unbounded {surface.kind}, where no finite lattice is "
+            f"{rule.name} cannot run on an unbounded {surface.kind}, where no finite lattice is "
             "exact for it; give the pattern a bounded grid"
         )
     if not is_scouted(rule, steps):
         return surface.frame(drawing.box, steps * rule.radius)
-    whole = frame = surface.frame(drawing.box, _LEG * rule.radius)
-    for remaining in range(steps - _LEG, 0, -_LEG):
+    leg = _leg(rule)
+    whole = frame = surface.frame(drawing.box, leg * rule.radius)
+    for remaining in range(steps - leg, 0, -leg):
         before = drawing.framed(frame)
-        after = advance(before, _LEG)
+        after = advance(before, leg)
         if progress:
             progress(1 - remaining / steps)
         if not after.any() or np.array_equal(after, before):
             break
         drawing = Drawing.of_cells(after, frame.top, frame.left)
-        frame = surface.frame(drawing.box, min(remaining, _LEG) * rule.radius)
+        frame = surface.frame(drawing.box, min(remaining, leg) * rule.radius)
         whole = Box.around([whole, frame])
         whole.require_room()
     return whole

@@ -5,8 +5,9 @@ from array import array
 
 import numpy as np
 
+from cellsteer.patterns import headers
 from cellsteer.patterns.drawings import Drawing
-from cellsteer.patterns.sources import INTEGER, Contents, Source, default_rule, quote
+from cellsteer.patterns.sources import INTEGER, Contents, Source, quote
 
 BLOCK_START = re.compile(rb"(?m)^[ \t]*#P[ \t]*(?:[-+]?[0-9].*)?$")
 
@@ -16,16 +17,16 @@ _ROW = re.compile(rb"[.*Oo]+")
 
 def read(source: Source) -> Contents:
     """Read either version, or a mixture, as Golly does."""
-    setting, left, row = default_rule(), 0, 0
+    header, left, row = headers.default(), 0, 0
     points = array("q")  # Of x and y, by turns.
     for place, line in source.lines():
         if line.startswith(b"#"):
             if BLOCK_START.match(line):
                 left, row = _pair(source, place, line[2:].strip() or b"0 0")
             elif named := source.rule_comment(place, line):
-                setting = named
+                header = named
             elif line == b"#N":
-                setting = default_rule()
+                header = headers.default()
         elif _ROW.fullmatch(line):
             for column, symbol in enumerate(line, left):
                 if symbol != ord("."):
@@ -36,7 +37,7 @@ def read(source: Source) -> Contents:
         else:
             raise source.mistake(place, f"{quote(line)} is no row; use . for dead and * for live")
     columns, rows = np.frombuffer(points, np.int64).reshape(-1, 2).T
-    return Contents(Drawing.of_points(rows, columns), *setting)
+    return Contents(Drawing.of_points(rows, columns), header)
 
 
 def _pair(source: Source, place: int, text: bytes) -> tuple[int, int]:

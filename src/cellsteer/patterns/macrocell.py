@@ -9,11 +9,12 @@ import numpy as np
 
 from cellsteer.base.checks import Cells
 from cellsteer.base.limits import MAX_MACROCELL_LEVEL
+from cellsteer.patterns import headers
 from cellsteer.patterns.drawings import Box, Drawing
-from cellsteer.patterns.sources import MULTI_STATE, Contents, Source, default_rule, quote
+from cellsteer.patterns.sources import Contents, Source, quote
 
-_LEAF_LEVEL = 3
-_LEAF = re.compile(rb"(?:[.*]{0,8}\$){0,7}[.*]{0,8}\$?")
+_TILE_LEVEL = 3  # Of the leaves in two states. In more, a leaf lists four cells at level 1.
+_TILE = re.compile(rb"(?:[.*]{0,8}\$){0,7}[.*]{0,8}\$?")
 _BRANCH = re.compile(rb"[0-9]{1,18}(?:\s+[0-9]{1,18}){4}")
 _GENERATION = re.compile(rb"#G\s*[0-9]*([0-9])")  # Only its parity matters.
 
@@ -26,23 +27,31 @@ class _Node(NamedTuple):
     population: int
     children: Sequence[tuple[int, int, int]] = ()  # The number, top and left of each live one.
     leaf: Drawing | None = None
+    highest: int = 1
 
 
 def read(source: Source) -> Contents:
-    setting, generation = default_rule(), 0
-    nodes = [_Node(_LEAF_LEVEL, Box(0, 0, 0, 0), 0)]  # Number 0 is empty, at any level.
+    header, generation = headers.default(), 0
+    nodes = [_Node(_TILE_LEVEL, Box(0, 0, 0, 0), 0)]  # Number 0 is empty, at any level.
     known: dict[bytes, _Node] = {}  # A node takes far more memory than its line, if that repeats.
     for place, line in source.lines():
         if line in known:
             nodes.append(known[line])
         elif named := source.rule_comment(place, line):
-            setting = named
+            header = named
         elif found := _GENERATION.match(line):
             generation = int(found[1])
-        elif _LEAF.fullmatch(line):
-            nodes.append(known.setdefault(line, _leaf(line)))
+        elif _TILE.fullmatch(line):
+            nodes.append(known.setdefault(line, _leaf(_TILE_LEVEL, _tile(line))))
         elif _BRANCH.fullmatch(line):
-            nodes.append(known.setdefault(line, _branch(source, place, line, nodes)))
+            level, *numbers = map(int, line.split())
+            if level != 1:
+                node = _branch(source, place, level, numbers, nodes)
+            elif max(numbers) < header.rule.states:
+                node = _leaf(1, np.array(numbers, np.uint8).reshape(2, 2))
+            else:
+                raise source.no_state(place, str(max(numbers)), header.rule)
+            nodes.append(known.setdefault(line, node))
         elif not line.startswith((b"#", b"[M2]")):
             raise source.mistake(
                 place,
@@ -51,21 +60,26 @@ def read(source: Source) -> Contents:
             )
     root = nodes[-1]
     half = 1 << (root.level - 1)
-    drawing = Drawing(root.box, root.population, partial(_paint, nodes))
-    return Contents(drawing.moved(1 - half, -half), *setting, generation)
+    drawing = Drawing(root.box, root.population, partial(_paint, nodes), root.highest)
+    return Contents(drawing.moved(1 - half, -half), header, generation)
 
 
-def _leaf(line: bytes) -> _Node:
+def _tile(line: bytes) -> Cells:
     tile = b"".join(row.ljust(8) for row in line.split(b"$"))
-    live = np.frombuffer(tile, np.uint8).reshape(-1, 8) == ord("*")
-    drawing = Drawing.of_cells(live.view(np.uint8), 0, 0)
-    return _Node(_LEAF_LEVEL, drawing.box, drawing.population, leaf=drawing)
+    live: Cells = (np.frombuffer(tile, np.uint8).reshape(-1, 8) == ord("*")).view(np.uint8)
+    return live
 
 
-def _branch(source: Source, place: int, line: bytes, nodes: Sequence[_Node]) -> _Node:
-    level, *numbers = map(int, line.split())
-    if level <= _LEAF_LEVEL:
-        raise source.mistake(place, f"level {level} is for multi-state files; {MULTI_STATE}")
+def _leaf(level: int, cells: Cells) -> _Node:
+    drawing = Drawing.of_cells(cells, 0, 0)
+    return _Node(level, drawing.box, drawing.population, leaf=drawing, highest=drawing.highest)
+
+
+def _branch(
+    source: Source, place: int, level: int, numbers: Sequence[int], nodes: Sequence[_Node]
+) -> _Node:
+    if level == 0:
+        raise source.mistake(place, "no node has level 0; check that the file is undamaged")
     if level > MAX_MACROCELL_LEVEL:
         raise source.mistake(
             place,
@@ -82,7 +96,8 @@ def _branch(source: Source, place: int, line: bytes, nodes: Sequence[_Node]) -> 
         if nodes[number].population:
             children.append((number, quarter // 2 * half, quarter % 2 * half))
     box = Box.around(nodes[number].box.moved(top, left) for number, top, left in children)
-    return _Node(level, box, sum(nodes[number].population for number, _, _ in children), children)
+    population = sum(nodes[number].population for number in numbers)
+    return _Node(level, box, population, children, None, max(nodes[n].highest for n in numbers))
 
 
 def _paint(nodes: Sequence[_Node]) -> Cells:

@@ -4,21 +4,24 @@ import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import Cells, binary_cells, one_of, whole_number
+from cellsteer.base.checks import Cells, checked_cells, one_of, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike, as_path, read_bytes, replacing
 from cellsteer.base.limits import MAX_SIDE, MAX_STEPS
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import BOUNDARIES, Boundary, Progress, within
-from cellsteer.patterns import lattices, plaintext, reading, rle
+from cellsteer.patterns import headers, lattices, plaintext, reading, rle
 from cellsteer.patterns.drawings import Box, Drawing
 from cellsteer.patterns.surfaces import PLANE, Surface
 from cellsteer.rules import Rule, RuleLike, as_rule
+from cellsteer.rules.backgrounds import background
+from cellsteer.rules.golly.names import file_name, name_in_golly
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,8 +81,17 @@ class Pattern(Displayed):
     surface: Surface
     canvas: Box | None = field(default=None, repr=False)
 
+    def __post_init__(self) -> None:
+        if self.drawing.highest >= self.rule.states:
+            raise InputError(
+                f"the pattern has cells in state {self.drawing.highest}, but {self.rule.name} has "
+                f"only {self.rule.states} states; give it a rule with more"
+            )
+
     @staticmethod
-    def parse(text: str | bytes, *, name: str = "the text") -> "Pattern":
+    def parse(
+        text: str | bytes, *, name: str = "the text", rules: PathLike | None = None
+    ) -> "Pattern":
         """Read a pattern from text, whose content tells its format.
 
         Parameters
@@ -89,6 +101,8 @@ class Pattern(Displayed):
             Catagolue's, such as `xq4_153`.
         name : str, default "the text"
             What errors call the text.
+        rules : str or os.PathLike, optional
+            A folder with the `.rule` file of the rule that the text names.
 
         Returns
         -------
@@ -100,8 +114,7 @@ class Pattern(Displayed):
                 "file use read_pattern, and for an array Pattern.from_cells"
             )
         content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
-        found = reading.read(name, content)
-        return Pattern(found.drawing, found.rule, found.surface, found.canvas)
+        return _read(name, content, _folders(rules))
 
     @staticmethod
     def from_cells(
@@ -111,7 +124,7 @@ class Pattern(Displayed):
 
         Parameters
         ----------
-        cells : array_like of 0 and 1, shape (height, width) or (width,)
+        cells : array_like of states, shape (height, width) or (width,)
             One lattice, or one ring.
         rule : Rule or str, default "life"
             The rule that the cells follow.
@@ -122,11 +135,12 @@ class Pattern(Displayed):
         -------
         Pattern
         """
-        rule, lattice = as_rule(rule), binary_cells("cells", cells)
+        rule = as_rule(rule)
+        lattice = checked_cells("cells", cells, rule.states)
         if lattice.ndim != rule.dimensions:
             raise InputError(
-                f"cells has shape {lattice.shape}, but {rule} is a {rule.dimensions}-dimensional "
-                "rule; give one lattice or ring, without replicas"
+                f"cells has shape {lattice.shape}, but {rule.name} is a {rule.dimensions}-"
+                "dimensional rule; give one lattice or ring, without replicas"
             )
         lattice = np.atleast_2d(lattice)
         frame, surface = Box(0, 0, *lattice.shape), PLANE
@@ -138,7 +152,7 @@ class Pattern(Displayed):
 
     @property
     def population(self) -> int:
-        """The number of live cells. It needs no array, so it works at any size."""
+        """The number of cells other than 0. It needs no array, so it works at any size."""
         return self.drawing.population
 
     @property
@@ -184,7 +198,7 @@ class Pattern(Displayed):
         -------
         bool
         """
-        return None in self.shape and lattices.background(self.rule, steps) == 1
+        return None in self.shape and background(self.rule, steps) != 0
 
     def centred(self, shape: int | tuple[int, ...]) -> Cells:
         """Return a lattice with the pattern in its middle.
@@ -275,18 +289,23 @@ class Pattern(Displayed):
         path : str or os.PathLike
             A name that ends in `.rle` for RLE, or in `.cells` for plaintext.
         """
-        spell = FORMATS[require_savable(self.rule, path)]
+        kind, rule, surface = require_savable(self.rule, path), self.rule, self.surface
+        text = headers.spell(rule, surface) if kind == "rle" else f"{rule}{surface.suffix()}"
+        if text is None:
+            raise InputError(
+                f"cannot write {path}: Golly cannot run {rule.name} on this surface; give it a "
+                f"grid of at least {2 * rule.radius} cells a side, or write a .cells file"
+            )
         drawing = self.drawing
-        if reading.golly_inverts(self.rule, generation=0):
-            if not self.surface.bounded:
+        if headers.Header(rule, surface, kind != "rle" or not file_name(rule)).inverts(0):
+            if not surface.bounded:
                 raise InputError(
-                    f"cannot write {path}: under {self.rule}, a file's cells stand for dead ones "
+                    f"cannot write {path}: under {rule.name}, a file's cells stand for dead ones "
                     "in a live plane; give the pattern a bounded grid"
                 )
-            drawing = drawing.inverted(self.surface.frame(self.box))
-        rule = f"{self.rule}{self.surface.suffix()}"
+            drawing = drawing.inverted(surface.frame(self.box))
         with replacing(path) as file:
-            file.write(spell(drawing.framed(drawing.box), drawing.box, rule))
+            file.write(FORMATS[kind](drawing.framed(drawing.box), drawing.box, text, rule.states))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the cells in `box`.
@@ -324,13 +343,15 @@ class Pattern(Displayed):
         return self.canvas
 
 
-def read_pattern(path: PathLike) -> Pattern:
+def read_pattern(path: PathLike, *, rules: PathLike | None = None) -> Pattern:
     """Read a pattern file, such as Golly's and LifeWiki's.
 
     Parameters
     ----------
     path : str or os.PathLike
         A file in any format that `Pattern.parse` takes, gzipped or not, whatever its name.
+    rules : str or os.PathLike, optional
+        A folder of `.rule` files. One that the pattern names is looked for beside it, then here.
 
     Returns
     -------
@@ -345,7 +366,20 @@ def read_pattern(path: PathLike) -> Pattern:
     >>> pattern.population, str(pattern.rule)
     (5, 'B36/S23')
     """
-    return Pattern.parse(read_bytes(path), name=str(path))
+    return _read(str(path), read_bytes(path), (as_path(path).parent, *_folders(rules)))
+
+
+def _read(name: str, content: bytes, folders: tuple[Path, ...]) -> Pattern:
+    drawing, header, _, canvas = reading.read(name, content, folders)
+    return Pattern(drawing, header.rule, header.surface, canvas)
+
+
+def _folders(rules: PathLike | None) -> tuple[Path, ...]:
+    if rules is None:
+        return ()
+    if not as_path(rules).is_dir():
+        raise InputError(f"rules={str(rules)!r} is no folder; give one that holds .rule files")
+    return (as_path(rules),)
 
 
 def require_savable(rule: Rule, path: PathLike) -> str:
@@ -353,7 +387,6 @@ def require_savable(rule: Rule, path: PathLike) -> str:
     name = as_path(path).suffix.lower().removeprefix(".")
     if name not in FORMATS:
         raise InputError(f"cannot save a pattern as {path}; end the name with .rle or .cells")
-    odd_line = rule.dimensions == 1 and (rule.radius > 1 or rule.table[0] == 1)
-    if name == "rle" and (rule.random or odd_line):
-        raise InputError(f"cannot write {path}: Golly has no rule {rule}; write a .cells file")
+    if name == "rle" and name_in_golly(rule) is None:
+        raise InputError(f"cannot write {path}: Golly has no rule {rule.name}; write a .cells file")
     return name

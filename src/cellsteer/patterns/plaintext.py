@@ -3,9 +3,9 @@
 import re
 
 from cellsteer.base.checks import Cells
-from cellsteer.patterns import boards
+from cellsteer.patterns import boards, headers, rle
 from cellsteer.patterns.drawings import Box
-from cellsteer.patterns.sources import INTEGER, Contents, Source, default_rule
+from cellsteer.patterns.sources import INTEGER, Contents, Source
 
 # The format has no field for a rule, so ours goes in a comment, with a version.
 SETTING = re.compile(rb"(?m)^[ \t]*!cellsteer 1: Pos=%b,%b rule=(.*)" % (INTEGER, INTEGER))
@@ -24,13 +24,17 @@ def read(source: Source) -> Contents:
     if failed := _FAILED.search(text):
         line = text.count("\n", 0, failed.start())
         raise source.mistake_on(line, f"{failed[1]} is no cell; mend the spreadsheet's formula")
-    drawing, canvas = boards.read(source, _without_comments(source, text.split("\n")))
     if setting := SETTING.search(source.text):
-        drawing = drawing.moved(int(setting[2]), int(setting[1]))
-        return Contents(drawing, *source.rule(setting.start(), setting[3]))
+        header = source.rule(setting.start(), setting[3])
+        if header.rule.states > 2:
+            drawing = rle.read_rows(source, header.rule)
+        else:
+            drawing, _ = boards.read(source, _without_comments(source, text.split("\n")))
+        return Contents(drawing.moved(int(setting[2]), int(setting[1])), header)
+    drawing, canvas = boards.read(source, _without_comments(source, text.split("\n")))
     named = _RULE.search(source.text)
-    rule = source.rule(named.start(), named[1]) if named else default_rule()
-    return Contents(drawing, *rule, canvas=canvas)
+    header = source.rule(named.start(), named[1]) if named else headers.default()
+    return Contents(drawing, header, canvas=canvas)
 
 
 def _without_comments(source: Source, lines: list[str]) -> boards.Rows:
@@ -58,8 +62,9 @@ def _without_comments(source: Source, lines: list[str]) -> boards.Rows:
     return boards.Rows([lines[number].rstrip(" ") for number in numbers], numbers)
 
 
-def spell(cells: Cells, box: Box, rule: str) -> bytes:
-    """Return a file of `cells`, which lie in `box`."""
+def spell(cells: Cells, box: Box, rule: str, states: int) -> bytes:
+    """Return a file of `cells`, which lie in `box`. More than two states have RLE's letters."""
     setting = f"!cellsteer 1: Pos={box.left},{box.top} rule={rule}"
-    rows = (row.tobytes().translate(bytes.maketrans(b"\0\1", b".O")) for row in cells)
+    letters = dict(enumerate(".O" if states == 2 else map(bytes.decode, rle.TAGS)))
+    rows = (row.tobytes().decode("latin-1").translate(letters).encode() for row in cells)
     return b"\n".join([setting.encode(), *rows, b""])

@@ -6,6 +6,7 @@ import io
 import re
 import zlib
 from collections.abc import Callable
+from pathlib import Path
 
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_FILE_BYTES, require_memory
@@ -27,7 +28,7 @@ _RUNS = re.compile(rb"\s*[0-9bo$.A-Xp-y \t]+(?:[!\n]|\Z)")
 _COUNT = rb"(?:[2-9]|[1-9]0|[02-9]1)"  # A board drawn with 1 or with 0 has none of these.
 
 
-def read(name: str, content: bytes) -> Contents:
+def read(name: str, content: bytes, folders: tuple[Path, ...]) -> Contents:
     if content.startswith(_GZIP_MAGIC):
         content = _unzipped(name, content)
     require_memory(len(content) * _WORKING_BYTES, f"reading {name}", "use a smaller pattern")
@@ -36,7 +37,7 @@ def read(name: str, content: bytes) -> Contents:
     if b"\r" in text:
         # Python's csv module doubles the CR on Windows.
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    source = Source(name, text)
+    source = Source(name, text, folders)
     contents = _reader(source)(source)
     if not (contents.drawing.population or _has_header(source)):
         raise InputError(
@@ -44,12 +45,6 @@ def read(name: str, content: bytes) -> Contents:
             f"cell, or {FORMATS}"
         )
     return _as_golly_loads(contents)
-
-
-def golly_inverts(rule: Rule, generation: int) -> bool:
-    """Whether a file holds the cells inverted, which is how Golly keeps its background dead."""
-    has_b0 = rule.dimensions == 2 and not rule.random and rule.table[0] == 1
-    return bool(has_b0 and (rule.table[-1] == 1 or generation % 2 == 1))
 
 
 def _unzipped(name: str, content: bytes) -> bytes:
@@ -89,6 +84,8 @@ def _reader(source: Source) -> Callable[[Source], Contents]:
         return life.read
     if first.startswith(b"#MCell"):
         return mcell.read
+    if plaintext.SETTING.match(first):
+        return plaintext.read
     if catagolue.CODE.fullmatch(source.text):
         return catagolue.read
     if b"=" in source.text and rle.HEADER_START.search(source.text):
@@ -137,13 +134,14 @@ def _has_header(source: Source) -> bool:
 
 def _as_golly_loads(contents: Contents) -> Contents:
     """Cut off what lies outside the grid, and undo the inversion that Golly shows under B0."""
-    drawing, rule, surface, generation, _ = contents
+    drawing, header, generation, _ = contents
+    rule, surface, _ = header
     frame = surface.frame(drawing.box)
     if drawing.population and (inside := drawing.box.overlap(frame)) != drawing.box:
         drawing = Drawing.of_cells(drawing.framed(inside), inside.top, inside.left)
-    if golly_inverts(rule, generation):
+    if header.inverts(generation):
         if surface.bounded:
             drawing = drawing.inverted(frame)
         else:  # The true cells are infinitely many, so the rule's two states swap instead.
             rule = Rule.from_table(1 - rule.table[::-1])
-    return contents._replace(drawing=drawing, rule=rule)
+    return contents._replace(drawing=drawing, header=header._replace(rule=rule))

@@ -8,45 +8,46 @@ import numpy as np
 from cellsteer.base.checks import Cells, Integers
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_PATTERN_SIDE
+from cellsteer.patterns import headers
 from cellsteer.patterns.drawings import Box, Drawing, Runs
-from cellsteer.patterns.sources import INTEGER, MULTI_STATE, Contents, Source, default_rule, quote
+from cellsteer.patterns.sources import INTEGER, Contents, Source, quote
 from cellsteer.patterns.surfaces import Surface
+from cellsteer.rules import Rule
 
 HEADER_START = re.compile(rb"(?m)^[ \t]*[xX][ \t]*=[ \t]*[-+]?[0-9]")
 _FIELD = rb"[\s,;]++(?!rule)[a-z]\w*+\s*=\s*[\w.+-]*+"  # Other programs add their own.
 _HEADER = re.compile(
     rb"x\s*=\s*([-+]?[0-9]+)(?:[\s,;]*y\s*=\s*([-+]?[0-9]+))?(?:%b)*+[\s,;]*+"
-    rb"(?:rule[\s=:]*+(.*?)(?:[\s,;]+[a-z]\w*\s*=[^$!]*)?)?" % _FIELD,
+    rb"(?:rule[\s=:]*+(.*?)(?:[\s,;]+[a-z]\w*\s*=[^$!)]*)?)?" % _FIELD,
     re.IGNORECASE,
 )
 _POSITION = re.compile(rb"#CXRLE.*Pos\s*=\s*%b\s*,\s*%b\b" % (INTEGER, INTEGER))
 _OLD_POSITION = re.compile(rb"#[PR]\s+%b\s+%b$" % (INTEGER, INTEGER))
 _GENERATION = re.compile(rb"#CXRLE.*Gen\s*=\s*[0-9]*([0-9])")  # Only its parity matters.
 _COMMENT_OR_END = re.compile(rb"(?m)^[ \t]*#.*|!")
-_DBLIFE_COMMENT = re.compile(rb"(?m)^[ \t]*[!#].*")
-_WHOLE_TAG = re.compile(rb"[bo$.A]|[p-y](?![A-X])")
-_HIGHER_STATE = re.compile(rb"[p-y][A-X]|[B-NP-X]")
+_ROW_COMMENT = re.compile(rb"(?m)^[ \t]*[!#].*")
+_WHOLE_TAG = re.compile(rb"[bo$.A-X]|[p-y](?!\s*[A-X])")
+_LETTERED = re.compile(rb"(?:[p-y]\s*)?[A-X]")
 _NUMBER = re.compile(rb"[0-9][0-9\s]*")
-_FULL_LINE = re.compile(rb".{0,69}[bo$!]")
+_FULL_LINE = re.compile(rb".{0,69}[bo$!.A-X]")
 
 _BLANKS = b" \t\n\v\f"
-# A digit's code is its value. A prefix is live too, unless a capital follows it.
-_DEAD, _ROW_END, _LIVE, _PREFIX, _STRAY = range(10, 15)
-_KNOWN = dict(
-    zip(
-        b"0123456789b.$oApqrstuvwxy",
-        [*range(10), _DEAD, _DEAD, _ROW_END, _LIVE, _LIVE, *[_PREFIX] * 10],
-        strict=True,
-    )
-)
-_CODES = bytes(_KNOWN.get(byte, _STRAY) for byte in range(256))
+_CAPITALS, _PREFIXES = "ABCDEFGHIJKLMNOPQRSTUVWX", "pqrstuvwxy"
+TAGS = [b".", *(f"{prefix}{each}".encode() for prefix in ("", *_PREFIXES) for each in _CAPITALS)]
+"""By state. The last few are past any rule's."""
+
+# A digit's code is its value. Capitals and prefixes each count up from their first.
+_DEAD, _ROW_END, _LIVE, _CAPITAL = range(10, 14)
+_PREFIX, _STRAY = _CAPITAL + len(_CAPITALS), 255
+_KNOWN = {"b": _DEAD} | {each: n for n, each in enumerate(f"0123456789.$o{_CAPITALS}{_PREFIXES}")}
+_CODES = bytes(_KNOWN.get(chr(byte), _STRAY) for byte in range(256))
 _MOST_DIGITS = len(str(MAX_PATTERN_SIDE))
 _LONGEST_HEADER = 1000
 _BATCH_BYTES = 1 << 16  # So that a batch's working arrays stay in the cache.
 
 
 def read(source: Source) -> Contents:
-    rule, surface = default_rule()
+    header = headers.default()
     corner, hint, declared, generation, start = None, None, None, 0, len(source.text)
     leading = True  # Golly heeds #CXRLE only at the top of the file.
     for place, line in source.lines():
@@ -57,12 +58,12 @@ def read(source: Source) -> Contents:
         elif HEADER_START.match(line):
             declared, named = _read_header(source, place, line)
             if named:
-                rule, surface = source.rule(place, named)
+                header = source.rule(place, named)
         elif not line.startswith(b"#"):
             start = place
             break
         else:
-            rule, surface = source.rule_comment(place, line) or (rule, surface)
+            header = source.rule_comment(place, line) or header
         if leading and (found := _GENERATION.match(line)):
             generation = int(found[1])
     if declared is None and HEADER_START.search(source.text, start, _end(source.text, start)):
@@ -74,25 +75,31 @@ def read(source: Source) -> Contents:
         for found in _COMMENT_OR_END.finditer(source.text, start):
             if found[0] == b"!":
                 break
-            rule, surface = source.rule_comment(found.start(), found[0].strip()) or (rule, surface)
+            header = source.rule_comment(found.start(), found[0].strip()) or header
             blanked[found.start() : found.end()] = b" " * len(found[0])
         source = source._replace(text=bytes(blanked))
-    if surface.kind == "plane":  # Where other positions than Golly's can cut nothing off.
+    if header.surface.kind == "plane":  # Where other positions than Golly's can cut nothing off.
         corner = corner or hint
     elif corner is None and declared is not None:
-        corner = _default_corner(surface, *declared)
-    return Contents(read_runs(source, start).moved(*corner or (0, 0)), rule, surface, generation)
+        corner = _default_corner(header.surface, *declared)
+    drawing = read_runs(source, header.rule, start)
+    return Contents(drawing.moved(*corner or (0, 0)), header, generation)
 
 
 def read_dblife(source: Source) -> Contents:
     """Read David Bell's format, which has a row of runs on each line: `3.2O`."""
+    header, text = headers.default(), source.text.replace(b"O", b"o")
+    return Contents(read_rows(source._replace(text=text), header.rule), header)
+
+
+def read_rows(source: Source, rule: Rule) -> Drawing:
+    """Read runs whose rows end with their lines, among comments."""
     rows = re.sub(rb"(?m)^(?![ \t]*[!#]).*", lambda row: row[0] + b"$", source.text)
-    runs = _DBLIFE_COMMENT.sub(b"", rows).replace(b"O", b"o")
-    return Contents(read_runs(source._replace(text=runs)), *default_rule())
+    return read_runs(source._replace(text=_ROW_COMMENT.sub(b"", rows)), rule)
 
 
-def read_runs(source: Source, start: int = 0) -> Drawing:
-    return Drawing.of_runs(_read_body(source, start))
+def read_runs(source: Source, rule: Rule, start: int = 0) -> Drawing:
+    return Drawing.of_runs(_read_body(source, rule, start))
 
 
 def read_side(source: Source, place: int, digits: bytes) -> int:
@@ -126,7 +133,7 @@ def _end(text: bytes, start: int) -> int:
     return len(text) if end < 0 else end
 
 
-def _read_body(source: Source, start: int) -> Iterator[Runs]:
+def _read_body(source: Source, rule: Rule, start: int) -> Iterator[Runs]:
     """Yield the live runs, in batches that end after a tag."""
     text = source.text
     end, cursor = _end(text, start), (0, 0)
@@ -135,9 +142,12 @@ def _read_body(source: Source, start: int) -> Iterator[Runs]:
         stop = last.end() if last else end
         batch = text[start:stop]
         codes = batch.translate(_CODES, _BLANKS)
-        if _STRAY in codes or (_PREFIX in codes and _HIGHER_STATE.search(batch)):
+        if _STRAY in codes:
             raise _stray_tag(source, start, batch)
-        tags, counts = _split(np.frombuffer(codes, np.uint8))
+        symbols, states = _states(np.frombuffer(codes, np.uint8))
+        if np.max(states) >= rule.states:
+            raise _stray_state(source, start, batch, rule)
+        tags, counts = _split(symbols)
         if counts.max(initial=0) > MAX_PATTERN_SIDE:
             count = next(n for n in _NUMBER.finditer(batch) if _is_too_large(n[0]))
             raise _past_limit(source, start + count.start(), "run", count[0].strip())
@@ -146,8 +156,23 @@ def _read_body(source: Source, start: int) -> Iterator[Runs]:
             raise source.mistake(place, "the last count has no tag; check that the file is whole")
         runs, cursor = _live_runs(tags, counts, *cursor)
         if len(runs.rows):
-            yield runs
+            yield runs._replace(
+                states=states if isinstance(states, int) else states.astype(np.uint8)
+            )
         start = stop
+
+
+def _states(codes: Cells) -> tuple[Cells, Integers | int]:
+    """Return the codes with one for each tag, and the state of each live tag, or of them all."""
+    if codes.max(initial=0) <= _CAPITAL:
+        return codes, 1
+    is_capital = (codes >= _CAPITAL) & (codes < _PREFIX)
+    states = np.where(is_capital, codes.astype(np.int64) - _CAPITAL + 1, 1)
+    # With no capital after it, a prefix is state 1, as in old syntheses.
+    prefixes = np.flatnonzero((codes[:-1] >= _PREFIX) & is_capital[1:])
+    states[prefixes + 1] += len(_CAPITALS) * (codes[prefixes].astype(np.int64) - _PREFIX + 1)
+    codes, states = np.delete(codes, prefixes), np.delete(states, prefixes)
+    return codes, states[codes >= _LIVE]
 
 
 def _split(codes: Cells) -> tuple[Cells, Integers]:
@@ -194,23 +219,30 @@ def _past_limit(source: Source, place: int, what: str, number: bytes) -> InputEr
 
 
 def _stray_tag(source: Source, start: int, batch: bytes) -> InputError:
-    stray = re.search(_HIGHER_STATE.pattern + rb"|[^0-9b.oAp-y$\s]", batch)
+    stray = re.search(rb"[^0-9b.oA-Xp-y$\s]", batch)
     assert stray is not None
-    if _HIGHER_STATE.fullmatch(stray[0]):
-        message = f"{quote(stray[0])} is a state above 1; {MULTI_STATE}"
-    else:
-        message = f"{quote(stray[0])} is no tag of RLE; use b for dead, o for live, $ and !"
-    return source.mistake(start + stray.start(), message)
+    return source.mistake(
+        start + stray.start(),
+        f"{quote(stray[0])} is no tag of RLE; use b for dead, o or A to X for live, $ and !",
+    )
 
 
-def spell(cells: Cells, box: Box, rule: str) -> bytes:
+def _stray_state(source: Source, start: int, batch: bytes, rule: Rule) -> InputError:
+    allowed = set(TAGS[: rule.states])
+    tags = _LETTERED.finditer(batch)
+    stray = next(tag for tag in tags if tag[0].translate(None, _BLANKS) not in allowed)
+    return source.no_state(start + stray.start(), quote(stray[0]), rule)
+
+
+def spell(cells: Cells, box: Box, rule: str, states: int) -> bytes:
     """Return a file of `cells`, which lie in `box`."""
+    tags = [b"b", b"o"] if states == 2 else TAGS
     runs, last_row = [], 0
     for row in np.flatnonzero(cells.any(axis=1)).tolist():
-        changes = np.flatnonzero(np.diff(cells[row], prepend=0, append=0))
+        ends = np.flatnonzero(np.diff(cells[row], append=0))
+        lengths, held = np.diff(ends, prepend=-1).tolist(), cells[row, ends].tolist()
         runs.append(_run(row - last_row, b"$"))
-        lengths = np.diff(changes, prepend=0).tolist()  # Dead and live by turns.
-        runs.append(b"".join(map(_run, lengths, [b"b", b"o"] * (len(lengths) // 2))))
+        runs.append(b"".join(map(_run, lengths, map(tags.__getitem__, held))))
         last_row = row
     header = f"#CXRLE Pos={box.left},{box.top}\nx = {box.width}, y = {box.height}, rule = {rule}"
     return b"\n".join([header.encode(), *_FULL_LINE.findall(b"".join(runs) + b"!"), b""])

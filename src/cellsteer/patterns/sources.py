@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from cellsteer.base.errors import InputError
+from cellsteer.patterns import headers
 from cellsteer.patterns.drawings import Box, Drawing
-from cellsteer.patterns.surfaces import PLANE, Surface, read_rule
+from cellsteer.patterns.headers import Header
 from cellsteer.rules import Rule
 
 INTEGER = rb"([-+]?[0-9]{1,18})"  # Sums of a few of these fit 64 bits.
-MULTI_STATE = "only patterns with two states are supported"
 FORMATS = "RLE, Life 1.05, Life 1.06, MCell, macrocell or a Catagolue code"
 
 _LINE = re.compile(rb"\S(?:.*\S)?")
@@ -24,8 +25,7 @@ _LONGEST_QUOTE = 40
 
 class Contents(NamedTuple):
     drawing: Drawing
-    rule: Rule
-    surface: Surface
+    header: Header
     generation: int = 0
     canvas: Box | None = None  # The rectangle of a board that spells out its dead cells.
 
@@ -35,6 +35,7 @@ class Source(NamedTuple):
 
     name: str
     text: bytes
+    folders: tuple[Path, ...] = ()  # Where its .rule file may be.
 
     def lines(self) -> Iterator[tuple[int, bytes]]:
         """Yield the place and the text of each line that is not blank, stripped."""
@@ -50,23 +51,26 @@ class Source(NamedTuple):
     def no_pattern(self, line: int, message: str) -> InputError:
         return InputError(f"{self.name} is no pattern: on line {line + 1}, {message}")
 
-    def rule(self, place: int, text: bytes) -> tuple[Rule, Surface]:
+    def no_state(self, place: int, state: str, rule: Rule) -> InputError:
+        return self.mistake(
+            place,
+            f"{state} is a state above {rule.states - 1}, the last of {rule.name}; "
+            "name the pattern's own rule in the file",
+        )
+
+    def rule(self, place: int, text: bytes) -> Header:
         text = text.strip(b" \t,;")
         try:
-            return read_rule(text.decode("latin-1"))
+            return headers.read(text.decode(errors="replace"), self.folders)
         except InputError as error:
             if remarked := _REMARK.fullmatch(text):
                 return self.rule(place, remarked[1])
             raise self.mistake(place, str(error)) from None
 
-    def rule_comment(self, place: int, line: bytes) -> tuple[Rule, Surface] | None:
+    def rule_comment(self, place: int, line: bytes) -> Header | None:
         """Return the rule of a line such as `#r 23/36`, and None for any other comment."""
         named = _RULE_COMMENT.match(line)
         return self.rule(place, named[1]) if named else None
-
-
-def default_rule() -> tuple[Rule, Surface]:
-    return Rule.parse("life"), PLANE
 
 
 def quote(text: bytes) -> str:

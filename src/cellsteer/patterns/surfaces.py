@@ -1,4 +1,4 @@
-"""The surface that a pattern lives on, which Golly spells after the rule: `B3/S23:T30,20`."""
+"""The surface that a pattern lives on, which Golly spells after the rule, as in `:T30,20`."""
 
 import re
 import reprlib
@@ -8,7 +8,6 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_PATTERN_SIDE
 from cellsteer.engines.job import Boundary
 from cellsteer.patterns.drawings import Box
-from cellsteer.rules import Rule
 
 _SUFFIX = re.compile(r"(.*?):([tpkcs][0-9*+,-]*|)", re.IGNORECASE)
 _SIDE = r"([0-9]{0,18})([-+][0-9]{1,18})?"
@@ -55,12 +54,12 @@ class Surface(NamedTuple):
 PLANE = Surface()
 
 
-def read_rule(text: str) -> tuple[Rule, Surface]:
-    """Read a rule with any suffix."""
+def read_suffix(text: str) -> tuple[str, Surface]:
+    """Return a rule's text without any suffix, and the surface that the suffix stands for."""
     match = _SUFFIX.fullmatch("".join(text.split()))
     if match is None or match[1].lower() in ("hex", "p"):
-        return Rule.parse(text), PLANE
-    rule, quoted = Rule.parse(match[1]), reprlib.repr(match[0])
+        return text, PLANE
+    rule, quoted = match[1], reprlib.repr(match[0])
     suffix = match[2].upper()
     grid = _GRID.fullmatch(suffix)
     if grid is None:

@@ -19,6 +19,8 @@ class Legend(NamedTuple):
     parameters: tuple[tuple[str, Value], ...] = ()
     order: Order = PARALLEL
     """The model's own, which its text leaves unsaid."""
+    file: str | None = None
+    """The name of the `.rule` file that it came from, by which a pattern's header calls it."""
 
 
 def for_each_state(

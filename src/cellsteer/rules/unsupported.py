@@ -4,9 +4,6 @@ import re
 
 from cellsteer.base.errors import InputError
 
-_IN_FILES = r".+history|.+super|langton'?s-?(loops?|ant)"
-_BUILT_INTO_GOLLY = r"jvn29|nobili32|hutton32"
-
 
 def refuse_bounded_grid(text: str) -> None:
     if re.search(r":[tpkcs][0-9]", text):
@@ -16,10 +13,18 @@ def refuse_bounded_grid(text: str) -> None:
         )
 
 
+def is_built_into_golly(text: str) -> bool:
+    return text in ("jvn29", "nobili32", "hutton32")
+
+
+def is_in_a_file(text: str) -> bool:
+    return bool(re.fullmatch(r".+history|.+super|langton'?s-?(loops?|ant)|.+\.rule", text))
+
+
 def refuse_other_families(text: str) -> None:
-    if re.fullmatch(_BUILT_INTO_GOLLY, text):
+    if is_built_into_golly(text):
         raise InputError(
             "it is built into Golly, which has no .rule file for it; it is not supported"
         )
-    if re.fullmatch(_IN_FILES, text):
+    if is_in_a_file(text):
         raise InputError("Golly defines it in a .rule file; read that file with read_rule(path)")

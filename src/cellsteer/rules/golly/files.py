@@ -9,6 +9,8 @@ from cellsteer.base.files import PathLike, as_path, read_bytes
 from cellsteer.rules import forms
 from cellsteer.rules.golly import sections, table, tree
 from cellsteer.rules.golly.sections import Line, Section
+from cellsteer.rules.legends import Legend
+from cellsteer.rules.neighbourhoods import Neighbourhood
 from cellsteer.rules.rule import Rule, assemble
 
 _READERS = {"@TABLE": table.read, "@TREE": tree.read}
@@ -60,9 +62,18 @@ def parse_rule(content: bytes, name: str) -> Rule:
         raise heading.mistake("the rule has no @TABLE and no @TREE; check that the file is whole")
     neighbourhood, transition = _READERS[kind](found[kind])
     assert transition.fits(len(neighbourhood))
-    rule = assemble(forms.of_tree(neighbourhood, transition))
-    rule = rule.with_legend(name=[*heading.text.split(), Path(name).stem][1])
+    title = [*heading.text.split(), Path(name).stem][1]
+    legend = Legend(name=title, file=Path(name).stem if name.endswith(".rule") else title)
+    rule = assemble(forms.of_tree(neighbourhood, transition), legend=legend)
     return _coloured(_named(rule, found), found)
+
+
+def on_each_row(rule: Rule) -> Rule:
+    """Return a rule of lattices. Golly runs a `oneDimensional` table on every row of one."""
+    if rule.dimensions == 2:
+        return rule
+    row = Neighbourhood.of(np.outer([0, 1, 0], rule.neighbourhood.block()))
+    return assemble(forms.settled(row, rule.transition), legend=rule._legend)
 
 
 def _named(rule: Rule, found: dict[str, Section]) -> Rule:
