@@ -1,4 +1,4 @@
-"""Simulate two-state cellular automata, evolve rules that compute, and steer worlds."""
+"""Simulate cellular automata, evolve rules that compute, and steer worlds."""
 
 from cellsteer.analysis.particles import Particles, find_particles
 from cellsteer.base.errors import InputError
