@@ -21,7 +21,7 @@ from cellsteer.engines.cpu.grids import Grid
 from cellsteer.engines.cpu.sites import CENTRE, block_at, code_of, copy_view, random_site, write
 from cellsteer.engines.logic import chance, reinforced, reinforcement, walked
 from cellsteer.jit.compiling import inline, inline_by_class
-from cellsteer.jit.pointers import copy, pointer_to
+from cellsteer.jit.pointers import Pointer, copy, pointer_to
 from cellsteer.jit.words import count_bits
 
 
@@ -29,6 +29,7 @@ class Replica(NamedTuple):
     number: np.uint64
     key: np.uint64
     places: Integers  # (agents, SLOTS). Each thread has its own, or they would share cache lines.
+    rows: Pointer  # As `locate_rows` gives them.
 
 
 class Turn(NamedTuple):
@@ -74,13 +75,16 @@ def _take_turns(agents: Agents, grid: Grid, replica: Replica, step: int, purpose
 
 
 def _flip(agents: Learners, grid: Grid, replica: Replica, turn: Turn) -> None:
-    block, place = block_at(grid, turn.y, turn.x), replica.places[turn.agent]
+    block, place = block_at(grid, replica.rows, turn.y, turn.x), replica.places[turn.agent]
     place[COUNT], place[WAS_ALIVE] = count_bits(block), block >> CENTRE & 1
     write(grid, turn.y, turn.x, 1 - place[WAS_ALIVE])
 
 
 def _follow(agents: Followers, grid: Grid, replica: Replica, turn: Turn) -> None:
-    strategies, block = agents.strategies[replica.number], block_at(grid, turn.y, turn.x)
+    strategies, block = (
+        agents.strategies[replica.number],
+        block_at(grid, replica.rows, turn.y, turn.x),
+    )
     sensed = np.uint64(count_bits(block)) if strategies.shape[1] == COUNTS else code_of(block)
     threshold = strategies[min(turn.agent, np.uint64(len(strategies) - 1)), sensed]
     alive = chance(draw(turn.luck, turn.action), threshold)
@@ -107,7 +111,7 @@ def _learn(agents: Learners, grid: Grid, replica: Replica, epoch: int) -> None:
     probabilities, visits = agents.probabilities[replica.number], agents.visits[replica.number]
     for agent in range(np.uint64(agents.turns.agents if epoch else 0)):
         place, learner = replica.places[agent], min(agent, np.uint64(len(probabilities) - 1))
-        after = count_bits(block_at(grid, place[Y], place[X]))
+        after = count_bits(block_at(grid, replica.rows, place[Y], place[X]))
         change = reinforcement(agents.targets[agent], place[COUNT], after, place[WAS_ALIVE])
         entry = learner, np.uint64(place[COUNT])
         probabilities[entry] = reinforced(probabilities[entry], change, agents.rate)

@@ -91,12 +91,13 @@ def population(grid: Grid, top: int, rows: int, state: int) -> int:
         return _folded_population(grid, top, rows, state)
     (row, band), size = locate(layout, top), rows * layout.width
     while size > 0:
-        length = min(layout.columns, size)
-        x = 0
-        while x < length:
-            alive = top_bits(_holding(layout, grid.cells + row + x, state) << 7 - band)
-            total += count_bits(alive << np.uint64(64 - min(length - x, WORD_BYTES)))
-            x = opaque(x + WORD_BYTES)
+        length, at = min(layout.columns, size), grid.cells + row
+        last = at + (length - 1 & -WORD_BYTES)
+        while at < last:
+            total += count_bits(top_bits(_holding(layout, at, state) << 7 - band))
+            at = opaque(at + WORD_BYTES)
+        marks = top_bits(_holding(layout, last, state) << 7 - band)
+        total += count_bits(marks << np.uint64(63 - (length - 1) % WORD_BYTES))
         size -= length
         row, band = _next_row(layout, row, band)
     return total

@@ -17,6 +17,7 @@ from cellsteer.engines.cpu.agents import Replica, act, arrive, leave, sense
 from cellsteer.engines.cpu.grids import Grid, Layout, fill_halo, open_grid
 from cellsteer.engines.cpu.packing import copy_row, pack, population, unpack
 from cellsteer.engines.cpu.paths import Update, advance
+from cellsteer.engines.cpu.sites import locate_rows
 from cellsteer.engines.logic import row_key
 from cellsteer.engines.record import Record
 from cellsteer.jit.compiling import inline, kernel
@@ -75,10 +76,13 @@ def run_parts(
     keys: Keys,
     record: Record,
     places: Integers,
+    rows: Integers,
     scratch: NDArray[np.uint64],
     counters: Counters,
 ) -> None:
     grid = open_grid(layout, scratch, counters)
+    if agents is not None:
+        locate_rows(layout, rows)
     while True:
         number = claim(grid.counters, cut.parts)
         if number == NO_PART:
@@ -86,7 +90,9 @@ def run_parts(
         part = _part(layout, cut, number)
         _load(grid, cut, part, span, keys)
         if agents is not None:
-            replica = Replica(np.uint64(part.replica), agents.turns.keys[part.replica], places)
+            replica = Replica(
+                np.uint64(part.replica), agents.turns.keys[part.replica], places, pointer_to(rows)
+            )
             arrive(agents, grid, replica, span.first == 0 and span.fresh)
         for step in range(span.first, span.last + 1):
             if step > span.first:

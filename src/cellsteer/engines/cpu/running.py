@@ -31,7 +31,7 @@ _SECONDS_A_STEP = 2e-8
 _SECONDS_AN_ACTION = 1e-8
 _SECONDS_TO_MOVE_A_BYTE = 5e-10  # Of a plane, into it or out of it.
 
-_NO_PLACES = np.empty((0, SLOTS), np.int64)
+_NO_PLACES, _NO_ROWS = np.empty((0, SLOTS), np.int64), np.empty(0, np.int64)
 
 
 class Setup(NamedTuple):
@@ -128,7 +128,10 @@ class Setup(NamedTuple):
         def work(counters: Counters) -> None:
             scratch = np.empty(layout.scratch_items(path.extra_bytes(layout)), np.uint64)
             places = np.empty((agents.turns.agents, SLOTS), np.int64) if agents else _NO_PLACES
-            run_parts(update, agents, layout, cut, span, keys, record, places, scratch, counters)
+            rows = np.empty(layout.height + 2, np.int64) if agents else _NO_ROWS
+            run_parts(
+                update, agents, layout, cut, span, keys, record, places, rows, scratch, counters
+            )
 
         watch = job.watcher(0, cut.parts * (span.last - span.first))
         share(work, seconds=seconds, threads=min(job.threads, cut.parts), watch=watch)

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.base.checks import Cells
+from cellsteer.base.checks import Cells, Integers
 from cellsteer.engines.cpu.grids import Grid, Layout, locate
 from cellsteer.jit.compiling import inline
-from cellsteer.jit.pointers import read_byte, read_bytes, start_of, write_byte, write_bytes
+from cellsteer.jit.pointers import Pointer, read_byte, read_bytes, start_of, write_byte, write_bytes
 from cellsteer.jit.words import LOW_BITS, high_product
 
 CENTRE = 8 + 3  # The place of the middle cell in a block.
+_NO_BAND = 32  # A shift that leaves nothing, for a row beyond a dead boundary.
 _WIDE = 64  # In a narrower lattice, a branch for the edges would be mispredicted too often.
 
 
@@ -29,21 +30,28 @@ def write(grid: Grid, y: int, x: int, alive: Any) -> None:
 
 
 @inline
-def block_at(grid: Grid, y: int, x: int) -> Any:
+def locate_rows(layout: Layout, rows: Integers) -> None:
+    """For each row from -1 to the height, note its place, with its band in the lowest byte."""
+    for y in range(-1, layout.height + 1):
+        row, band = locate(layout, y + layout.height * ((y < 0) - (y == layout.height)))
+        rows[y + 1] = row << 8 | (band if layout.periodic or 0 <= y < layout.height else _NO_BAND)
+
+
+@inline
+def block_at(grid: Grid, rows: Pointer, y: int, x: int) -> Any:
     """Return the nine cells around (y, x): a byte for each column, and a bit in three for a row."""
     layout, block = grid.layout, np.uint64(0)
-    (north, south), (west, east) = _around(y, layout.height), _around(x, layout.width)
-    for line in north, y, south:
-        row, band = locate(layout, line)
-        row += grid.cells
+    # Masks, since LLVM would turn a choice into a branch that cannot be predicted.
+    west, east = x - 1 + (layout.width & x - 1 >> 63), x + 1 & x + 1 - layout.width >> 63
+    for place in rows[y], rows[y + 1], rows[y + 2]:
+        row = grid.cells + np.int64(place >> 8)
         if (layout.width >= _WIDE) & (west + 2 == east):
             three = read_bytes(row + west) & np.uint64(0xFF_FFFF)
         else:
             three = read_byte(row + west) | read_byte(row + x) << 8 | read_byte(row + east) << 16
-        block = block << 3 | three >> np.uint64(band) & np.uint64(0x01_0101)
+        block = block << 3 | three >> (place & np.uint64(63)) & np.uint64(0x01_0101)
     if not layout.periodic:
-        columns = (x > 0) | 1 << 8 | (x < layout.width - 1) << 16
-        block &= np.uint64(columns * ((y > 0) << 6 | 1 << 3 | (y < layout.height - 1)))
+        block &= np.uint64(0xFF * ((x > 0) | 1 << 8 | (x < layout.width - 1) << 16))
     return block
 
 
@@ -74,10 +82,3 @@ def copy_view(grid: Grid, y: int, x: int, views: Cells, number: int) -> None:
                 write_byte(target + done, eight)
                 done += 1
         target += side
-
-
-@inline
-def _around(position: int, size: int) -> tuple[int, int]:
-    """Masks, since LLVM would turn a choice into a branch that cannot be predicted."""
-    before, after = position - 1, position + 1
-    return before + (size & before >> 63), after & after - size >> 63
