@@ -3,14 +3,14 @@
 from contextlib import contextmanager
 from unittest import mock
 
-from cellsteer.engines.cpu import paths, running
+from cellsteer.engines.cpu import paths, setups
 
 
 @contextmanager
 def no_fast_paths():
     def forget():
         paths.path_for.cache_clear()
-        running.Setup.of.cache_clear()
+        setups.Setup.of.cache_clear()
 
     forget()
     try:

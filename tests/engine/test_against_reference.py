@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import cellsteer as cs
-from cellsteer.engines.cpu import running
+from cellsteer.engines.cpu import setups
 from cellsteer.jit import threads
 from examples import (
     boundaries,
@@ -86,9 +86,9 @@ def test_a_rules_own_circuit(rule, width, boundary, seed):
 @pytest.fixture
 def thin_slabs(monkeypatch):
     """Cut small lattices as if they were large, and use threads for the smallest job."""
-    monkeypatch.setattr(running, "_CACHED_BYTES", 20)
-    monkeypatch.setattr(running, "_FEWEST_SLAB_ROWS", 6)
-    monkeypatch.setattr(running, "_ROWS_A_MARGIN_ROW", 2)
+    monkeypatch.setattr(setups, "_CACHED_BYTES", 20)
+    monkeypatch.setattr(setups, "_FEWEST_SLAB_ROWS", 6)
+    monkeypatch.setattr(setups, "_ROWS_A_MARGIN_ROW", 2)
     monkeypatch.setattr(threads, "_SECONDS_WORTH_A_THREAD", 1e-12)
 
 

@@ -1,6 +1,7 @@
 """Rules of many states, wide neighbourhoods, chances and noise follow their own definitions."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import cellsteer as cs
-from cellsteer.engines.cpu import paths, running
+from cellsteer.engines.cpu import paths, setups
 from cellsteer.jit import threads
 from cellsteer.rules import forms
 from cellsteer.rules.transitions import Tree
@@ -175,7 +176,7 @@ def test_fast_paths_give_the_general_steppers_bits(text, boundary, monkeypatch):
     rule, rng = cs.Rule.parse(text), np.random.default_rng(0)
     assert paths.path_for(rule) in paths.FAST
     shapes = (
-        [(11, 3, 5), (2, 70, 131), (1, 150, 64), (1, 5, 1100)] if rule.radius < 99 else [(1, 9, 70)]
+        [(11, 3, 5), (2, 70, 131), (1, 150, 64), (1, 2, 4200)] if rule.radius < 99 else [(1, 9, 70)]
     )
     for shape in shapes:
         cells = rng.integers(
@@ -193,7 +194,7 @@ def test_fast_paths_give_the_general_steppers_bits(text, boundary, monkeypatch):
             general = simulate(threads=1)
         with monkeypatch.context() as thin_slabs:
             results = [simulate(threads=1)]
-            thin_slabs.setattr(running, "_FEWEST_SLAB_ROWS", 6)
+            thin_slabs.setattr(setups, "_FEWEST_SLAB_ROWS", 6)
             thin_slabs.setattr(threads, "_SECONDS_WORTH_A_THREAD", 1e-12)
             results.append(simulate(threads=3))
         for fast in results:
@@ -218,6 +219,20 @@ def test_a_pattern_in_an_empty_lattice(boundary):
         with no_fast_paths():
             expected = cs.history(rule, cells, 9, boundary=boundary)
         assert_array_equal(cs.history(rule, cells, 9, boundary=boundary), expected)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("rule", ["B2/S/C8", "sirs", "bosco", "ising", "cyclic", "domany_kinzel"])
+def test_a_run_takes_two_bytes_a_cell_at_most(rule, threads):
+    cells = np.ones((2048, 2048) if rule != "domany_kinzel" else 2**22, np.uint8)
+    cs.run(rule, cells, 1, rng=0)
+    tracemalloc.start()
+    try:
+        cs.run(rule, cells, 2 if rule == "ising" else 40, rng=0, threads=threads)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak / cells.size - 1 < 2.15  # Less the result, and with the halos.
 
 
 def test_random_cells_have_their_shares():

@@ -56,9 +56,9 @@ def supports(rule: Rule) -> bool:
     return has_circuit(rule) and not rule.order.in_turn
 
 
-def extra_bytes(layout: Layout) -> int:
+def extra_bytes(rule: Rule, layout: Layout) -> int:
     """For chances: a digit, the cells still tossing, and the rows' origins."""
-    return 3 * layout.plane
+    return 3 * layout.plane * rule.probabilistic
 
 
 def prepare(

@@ -36,6 +36,8 @@ from cellsteer.jit.words import (
 )
 from cellsteer.rules import Rule
 
+_COLUMNS_AT_ONCE = 4096
+_TIES_BYTES = 16 * _COLUMNS_AT_ONCE // LINE_BYTES + LINE_BYTES
 _SECONDS_A_CELL = 3e-10
 
 
@@ -57,15 +59,18 @@ def supports(rule: Rule) -> bool:
 
 
 def prepare(rule: Rule, layout: Layout, size: int) -> tuple[ByRows, float]:
-    summed = row_sums.supports(rule) and not (row_tables.is_small(rule) and rule.radius == 1)
-    source = (row_sums if summed else row_tables).source_of(rule, layout)
+    source = (row_sums if _is_summed(rule) else row_tables).source_of(rule, layout)
     chances = Chances.of(rule)
     return ByRows(source, chances, _cuts(chances.at_least)), size * _SECONDS_A_CELL * source.cost
 
 
-def extra_bytes(layout: Layout) -> int:
-    """All begin with room for a row's own use, which its ties take over."""
-    return max(row_sums.extra_bytes(layout), row_tables.extra_bytes(layout))
+def extra_bytes(rule: Rule, layout: Layout) -> int:
+    room = row_sums.extra_bytes if _is_summed(rule) else row_tables.extra_bytes
+    return _TIES_BYTES + room(rule, layout)
+
+
+def _is_summed(rule: Rule) -> bool:
+    return row_sums.supports(rule) and not (row_tables.is_small(rule) and rule.radius == 1)
 
 
 def _cuts(at_least: Thresholds) -> Cells:
@@ -87,29 +92,33 @@ def advance_by_rows(update: ByRows, grid: Grid, step: int) -> Grid:
     for y in range(layout.rows):
         if stopped(grid.counters):
             break
-        _find_outcomes(update.source, grid, y)
+        _find_outcomes(update.source, grid, grid.extra - layout.origin + _TIES_BYTES, y)
         if chances.at_least.size or chances.flip or chances.turn < CERTAIN:
             origins, row = origins_of(grid.keys[LANES * y], step), y * layout.pitch
-            if chances.at_least.size:
-                _settle(update, origins, grid, grid.spare + row)
+            for left in range(0, layout.columns if chances.at_least.size else 0, _COLUMNS_AT_ONCE):
+                _settle(update, origins, grid, grid.spare + row, left)
             if chances.flip or chances.turn < CERTAIN:
                 _toss(chances, origins, grid.cells + row, grid.spare + row, layout.columns)
     return swapped(grid)
 
 
 _find_outcomes = inline_by_class(row_tables.FINDERS | {row_sums.Sums: row_sums.find_outcomes})
-"""Write the outcomes of a row to the spare plane. Rows are asked for in order."""
+"""Write the outcomes of a row to the spare plane, given some room. Rows are asked for in order."""
 
 
 @inline
-def _settle(update: ByRows, origins: Origins, grid: Grid, row: int) -> None:
+def _settle(update: ByRows, origins: Origins, grid: Grid, row: int, left: int) -> None:
     """Turn outcomes into states. A cell draws its further bits only if its first byte is a tie.
 
     Ties are listed and settled afterwards, which spares a branch that cannot be predicted.
     """
-    columns, cuts, count = grid.layout.columns, start_of(update.cuts), 0
+    columns, cuts, count = (
+        min(grid.layout.columns, left + _COLUMNS_AT_ONCE),
+        start_of(update.cuts),
+        0,
+    )
     ties = pointer_at(grid.extra - grid.layout.origin)  # The flags of a line, then its place.
-    for x in range(0, columns, LINE_BYTES):
+    for x in range(left, columns, LINE_BYTES):
         outcomes = read_line(row + x)
         numbers = draw(lane_numbers() * INCREMENT + origins.outcome, x >> 3)
         states, tied, cut = outcomes, ~fill_line(0), 1

@@ -1,7 +1,7 @@
 """The one loop that steps a world, with or without agents.
 
 Each thread claims a **part** of the job, loads it into its own grid and steps it there. A part is
-one replica, up to eight, or a **slab** of a lattice's rows. A slab has a margin of k more rows on
+one replica, several, or a **slab** of a lattice's rows. A slab has a margin of k more rows on
 each side, so it can take k steps alone before the errors from its edges reach its own rows.
 """
 
@@ -90,9 +90,8 @@ def run_parts(
         part = _part(layout, cut, number)
         _load(grid, cut, part, span, keys)
         if agents is not None:
-            replica = Replica(
-                np.uint64(part.replica), agents.turns.keys[part.replica], places, pointer_to(rows)
-            )
+            key = agents.turns.keys[part.replica]
+            replica = Replica(np.uint64(part.replica), key, places, pointer_to(rows))
             arrive(agents, grid, replica, span.first == 0 and span.fresh)
         for step in range(span.first, span.last + 1):
             if step > span.first:
@@ -109,11 +108,8 @@ def run_parts(
         if agents is not None:
             leave(agents, replica)
         if span.after.size:
-            copy(
-                pointer_to(span.after[number]),
-                pointer_at(grid.cells - layout.origin),
-                len(span.after[0]),
-            )
+            packed = span.after[number]
+            copy(pointer_to(packed), pointer_at(grid.cells - layout.origin), len(packed))
         if span.final.size:
             _unpack(grid, cut, part, span.final)
 
@@ -127,9 +123,8 @@ def _part(layout: Layout, cut: Cut, number: int) -> Part:
     if not layout.periodic:
         first = min(max(first, 0), cut.height - layout.height)
     replica = group * cut.abreast
-    return Part(
-        number, replica, min(cut.abreast, cut.replicas - replica), top, bottom - top, top - first
-    )
+    replicas = min(cut.abreast, cut.replicas - replica)
+    return Part(number, replica, replicas, top, bottom - top, top - first)
 
 
 @inline

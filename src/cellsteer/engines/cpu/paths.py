@@ -25,7 +25,7 @@ class Path(NamedTuple):
     supports: Callable[[Rule], bool]
     prepare: Callable[[Rule, Layout, int], tuple[Update, float]]
     """Return the update, and roughly the seconds that it takes to step so many bytes."""
-    extra_bytes: Callable[[Layout], int]
+    extra_bytes: Callable[[Rule, Layout], int]
     """The room that it needs for its own use."""
     bits: bool = False
     """Whether its planes hold bits, and not a byte a cell."""
@@ -39,13 +39,13 @@ class Path(NamedTuple):
 
 FAST = (
     Path(bit_sliced.supports, bit_sliced.prepare, bit_sliced.extra_bytes, bits=True),
-    Path(staged.supports, staged.prepare, lambda layout: 2 * layout.plane, bits=True),
+    Path(staged.supports, staged.prepare, lambda rule, layout: 2 * layout.plane, bits=True),
     Path(by_rows.supports, by_rows.prepare, by_rows.extra_bytes),
     Path(serial.supports_by_code, serial.prepare_by_code, serial.extra_bytes),
 )
 GENERAL = (
     Path(serial.supports, serial.prepare, serial.extra_bytes),
-    Path(lambda rule: True, general.prepare, lambda layout: 0),
+    Path(lambda rule: True, general.prepare, lambda rule, layout: 0),
 )
 
 advance = inline_by_class(

@@ -54,8 +54,8 @@ def supports(rule: Rule) -> bool:
     return values is not None and values.sum() == 1
 
 
-def extra_bytes(layout: Layout) -> int:
-    return (2 * layout.halo_rows + 3) * 4 * (layout.pitch + 2 * LINE_BYTES)
+def extra_bytes(rule: Rule, layout: Layout) -> int:
+    return (2 * layout.halo_rows + 3) * _sum_type(rule).itemsize * (layout.pitch + 2 * LINE_BYTES)
 
 
 @lru_cache(maxsize=16)
@@ -63,7 +63,7 @@ def source_of(rule: Rule, layout: Layout) -> Sums:
     transition, rectangles = rule.transition, _rectangles(rule.neighbourhood)
     assert isinstance(transition, Counts)
     assert transition.shared_values is not None
-    kind = np.min_scalar_type(len(rule.neighbourhood) + 2)
+    kind = _sum_type(rule)
     ranges = np.zeros((0, 4), kind)
     if lives := lives_of(rule.form):
         births, survivals = runs_of(lives.born), runs_of(lives.survives) + 1  # The cell counts too.
@@ -79,6 +79,10 @@ def source_of(rule: Rule, layout: Layout) -> Sums:
     return Sums(rectangles, counted, ranges, last_state, *lookup, 0.4 + len(rectangles) / 5)
 
 
+def _sum_type(rule: Rule) -> np.dtype[Any]:
+    return np.min_scalar_type(len(rule.neighbourhood) + 2)
+
+
 def _rectangles(neighbourhood: Neighbourhood) -> Integers:
     block = np.atleast_2d(neighbourhood.block()).copy()
     block.flat[block.size // 2] = True
@@ -90,14 +94,17 @@ def _rectangles(neighbourhood: Neighbourhood) -> Integers:
     return np.array(rectangles)
 
 
-def find_outcomes(sums: Sums, grid: Grid, y: int) -> None:
+def find_outcomes(sums: Sums, grid: Grid, room: int, y: int) -> None:
     layout, reach = grid.layout, 2 * grid.layout.halo_rows
     for row in range(y + reach if y else -1, y + reach + 1):
-        _extend_table(sums, grid, row)
-    totals, row = _table_row(sums, grid, -1), y * layout.pitch
+        _extend_table(sums, grid, room, row)
+    totals, row = _table_row(sums, grid, room, -1), y * layout.pitch
     for number in range(len(sums.rectangles)):
         top, bottom, left, right = sums.rectangles[number]
-        above, below = _table_row(sums, grid, y + top), _table_row(sums, grid, y + bottom)
+        above, below = (
+            _table_row(sums, grid, room, y + top),
+            _table_row(sums, grid, room, y + bottom),
+        )
         if number:
             for x in range(layout.columns):
                 totals[x] += below[x + right] - below[x + left] - above[x + right] + above[x + left]
@@ -114,28 +121,28 @@ def find_outcomes(sums: Sums, grid: Grid, y: int) -> None:
 
 
 @inline
-def _table_row(sums: Sums, grid: Grid, row: int) -> Any:
+def _table_row(sums: Sums, grid: Grid, room: int, row: int) -> Any:
     """Entry x of a row counts the cells above and left of it, from the halo's corner.
 
-    Row -1 is spare, and first.
+    Row -1 is spare.
     """
     layout, size = grid.layout, sums.ranges.itemsize
     place = row % (2 * layout.halo_rows + 2) + 1 if row >= 0 else 0
-    start = grid.extra - layout.origin + place * size * (layout.pitch + 2 * LINE_BYTES)
+    start = room + place * size * (layout.pitch + 2 * LINE_BYTES)
     return pointer_like(start + LINE_BYTES - size * (row >= 0), sums.ranges)
 
 
 @inline
-def _extend_table(sums: Sums, grid: Grid, row: int) -> None:
+def _extend_table(sums: Sums, grid: Grid, room: int, row: int) -> None:
     """Make the table's row after `row`, which takes in that row of the cells and their halo."""
-    layout, below = grid.layout, _table_row(sums, grid, row + 1)
+    layout, below = grid.layout, _table_row(sums, grid, room, row + 1)
     width, below[0] = layout.columns + 2 * layout.halo_columns, 0
     if row < 0:
         for x in range(width + 1):
             below[x] = 0
         return
     cells = grid.cells + (row - layout.halo_rows) * layout.pitch - layout.halo_columns
-    above, count = _table_row(sums, grid, row), 0
+    above, count = _table_row(sums, grid, room, row), 0
     for x in range(0, width, WORD_BYTES):
         marks = bytes_equal(read_word(cells + x), sums.counted)
         count = add_running_count(below, above, x + 1, marks, count)

@@ -48,8 +48,8 @@ def supports(rule: Rule) -> bool:
     return is_small(rule) or _is_listable(rule) or isinstance(rule.transition, Tree)
 
 
-def extra_bytes(layout: Layout) -> int:
-    return max(4 * _COLUMNS_AT_ONCE, layout.pitch)
+def extra_bytes(rule: Rule, layout: Layout) -> int:
+    return 4 * _COLUMNS_AT_ONCE
 
 
 def source_of(rule: Rule, layout: Layout) -> Source:
@@ -104,7 +104,7 @@ def _small_tables(rule: Rule) -> tuple[Cells, Cells]:
     return terms, np.pad(rows.ravel(), (0, -rows.size % CHOICES)).reshape(-1, CHOICES)
 
 
-def _find_in_small(small: Small, grid: Grid, y: int) -> None:
+def _find_in_small(small: Small, grid: Grid, room: int, y: int) -> None:
     """Bytes past the row's end hold anything. Masks keep their sums from reaching real cells."""
     row, nibbles = y * grid.layout.pitch, fill_line(LOW_BITS * (CHOICES - 1))
     for at in range(row, row + grid.layout.columns, LINE_BYTES):
@@ -119,9 +119,9 @@ def _find_in_small(small: Small, grid: Grid, y: int) -> None:
         write_line(grid.spare + at, outcomes)
 
 
-def _find_in_large(large: Large, grid: Grid, y: int) -> None:
+def _find_in_large(large: Large, grid: Grid, room: int, y: int) -> None:
     layout, row = grid.layout, y * grid.layout.pitch
-    entries, reads = pointer_like(grid.extra - layout.origin, large.nodes), len(large.distances)
+    entries, reads = pointer_like(room, large.nodes), len(large.distances)
     first, end = _active_columns(grid, row) if large.quiet else (0, layout.columns)
     for left in range(row + first, row + end, _COLUMNS_AT_ONCE):
         count, outcomes = min(_COLUMNS_AT_ONCE, row + end - left), bytes_at(grid.spare + left)

@@ -68,9 +68,9 @@ def supports(rule: Rule) -> bool:
     return rule.order.in_turn
 
 
-def extra_bytes(layout: Layout) -> int:
-    """For a batch, and for a shuffled order. Pages that no order touches cost nothing."""
-    return 16 * _BATCH + 4 * layout.height * layout.width
+def extra_bytes(rule: Rule, layout: Layout) -> int:
+    """For a batch, and for a shuffled order."""
+    return 16 * _BATCH + 4 * layout.height * layout.width * (rule.update == "shuffled")
 
 
 def prepare(rule: Rule, layout: Layout, size: int) -> tuple[Serial, float]:

@@ -8,7 +8,8 @@ from cellsteer.base.checks import Cells, Integers
 from cellsteer.base.streams import Keys
 from cellsteer.engines.agents import Agents
 from cellsteer.engines.cpu.parts import Span
-from cellsteer.engines.cpu.running import NO_CELLS, NOT_PACKED, Setup, read_only
+from cellsteer.engines.cpu.running import NO_CELLS, NOT_PACKED, read_only
+from cellsteer.engines.cpu.setups import Setup
 from cellsteer.engines.job import Job
 from cellsteer.engines.record import NO_RECORD, Record
 from cellsteer.rules import Rule
