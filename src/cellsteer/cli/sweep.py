@@ -16,6 +16,7 @@ from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import COMPUTING, OUTPUT
 from cellsteer.cli.parameters import given_values
+from cellsteer.rules.rule import shortened
 from cellsteer.sweeps.results import change_since, remeasure, stored_row
 from cellsteer.sweeps.rounding import alike
 
@@ -138,7 +139,7 @@ def _show_summary(swept: cs.Sweep, result: str | None) -> None:
         return
     rows = [
         (
-            *(textwrap.shorten(str(value), _WIDEST_VALUE, placeholder=" …") for value in point),
+            *(textwrap.shorten(str(shortened(v)), _WIDEST_VALUE, placeholder=" …") for v in point),
             f"{runs:,}",
             f"{mean:.4g}" if runs else "",
             f"{low:.4g} to {high:.4g}" if runs > 1 else "",

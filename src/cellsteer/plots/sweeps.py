@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from cellsteer.plots.curves import draw_in_band
 from cellsteer.plots.figures import PALETTE, axes_or_new, legend, literal
+from cellsteer.rules.rule import shortened
 
 _MOST_CURVES = 200
 _MOST_TICKS = 12
@@ -105,7 +106,7 @@ def _some(count: int) -> range:
 
 
 def _short(value: object) -> str:
-    text = " ".join(str(value).split())
+    text = " ".join(str(shortened(value)).split())
     if len(text) > _LONGEST_LABEL:  # Most likely a strategy, which rounding shows more of.
         text = re.sub(r"\d\.\d{3,}", lambda number: f"{float(number[0]):.2f}", text)
         text = text.replace(", ", ",")

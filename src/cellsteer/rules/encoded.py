@@ -28,7 +28,7 @@ _DAMAGE = (
 
 
 def spell(form: Form) -> str:
-    return PREFIX + base64.urlsafe_b64encode(zlib.compress(_json(form))).decode().rstrip("=")
+    return PREFIX + base64.urlsafe_b64encode(zlib.compress(as_json(form))).decode().rstrip("=")
 
 
 def read(characters: str) -> Form:
@@ -39,12 +39,12 @@ def read(characters: str) -> Form:
         if unpacker.eof and not unpacker.unused_data:
             form = _of_json(text)
             # Writing it again shows any number that was rounded or wrapped on the way in.
-            if _is_sound(form) and _json(form) == text:
+            if _is_sound(form) and as_json(form) == text:
                 return settled(*form)
     raise InputError("its table is damaged or cut short; copy the whole of str(rule)")
 
 
-def _json(form: Form) -> bytes:
+def as_json(form: Form) -> bytes:
     arrays = {"block": form.neighbourhood.block().astype(np.uint8), **form.transition.arrays()}
     content = {name: array.tolist() for name, array in arrays.items() if array is not None}
     kind = type(form.transition).__name__.lower()

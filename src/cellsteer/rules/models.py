@@ -126,7 +126,7 @@ def cyclic(
 def greenberg_hastings(
     states: int = 3, threshold: int = 1, radius: int = 1, neighbourhood: str = "von_neumann"
 ) -> Rule:
-    """An excitable medium: `threshold` excited neighbours excite a resting cell, which then rests.
+    """An excitable medium: `threshold` excited neighbours excite a resting cell, which recovers.
 
     Greenberg and Hastings, SIAM Journal on Applied Mathematics 34, 515 (1978).
     """
@@ -145,7 +145,7 @@ def greenberg_hastings(
 def brians_brain() -> Rule:
     """A ready cell fires beside exactly two that do, and then rests for a step.
 
-    Silverman's rule, in Toffoli and Margolus, Cellular Automata Machines (1987).
+    Brian Silverman's rule.
     """
     return Rule.parse("B2/S/C3").with_legend(state_names=["ready", "firing", "refractory"])
 
@@ -153,7 +153,7 @@ def brians_brain() -> Rule:
 def wireworld() -> Rule:
     """Electrons run along wires: a conductor beside one or two heads becomes a head.
 
-    Silverman's rule, in Dewdney, Scientific American 262 (January 1990).
+    Brian Silverman's rule.
     """
     empty, head, tail, conductor = range(4)
 
@@ -175,8 +175,8 @@ def bosco() -> Rule:
 def traffic_majority(majority: float = 0.1) -> Rule:
     """On a ring, each cell follows `W232` with chance `majority`, and otherwise `W184`.
 
-    The smaller the chance, the better and slower it classifies density. Fatès, Theory of Computing
-    Systems 53, 223 (2013).
+    The smaller the chance, the better and slower it classifies density. Fatès, Symposium on
+    Theoretical Aspects of Computer Science, 284 (2011).
     """
     (majority,) = _chances(majority=majority)
     traffic, vote = (Rule.parse(text).table.astype(float) for text in ("W184", "W232"))

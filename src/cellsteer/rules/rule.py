@@ -3,6 +3,7 @@
 import hashlib
 import reprlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
@@ -474,6 +475,14 @@ RuleLike: TypeAlias = Rule | str
 def as_rule(rule: RuleLike) -> Rule:
     """Return `rule` itself, or the rule that its text spells."""
     return rule if isinstance(rule, Rule) else Rule.parse(rule)
+
+
+def shortened(value: object) -> object:
+    """Return a rule's name in place of its encoded table, and any other value as it is."""
+    if isinstance(value, str) and value.startswith(encoded.PREFIX):
+        with suppress(InputError):
+            return _parse(value).name
+    return value
 
 
 def assemble(

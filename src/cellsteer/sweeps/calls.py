@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from cellsteer.base.checks import Floats, real_numbers
 from cellsteer.base.errors import InputError
 from cellsteer.base.parameters import parameters_of
 from cellsteer.base.streams import SeedBatch
@@ -16,13 +17,15 @@ from cellsteer.evolution.names import TASKS
 from cellsteer.planning import Terrain
 from cellsteer.planning.rovers import Mission, MissionLog
 from cellsteer.planning.rovers.names import ROVERS
-from cellsteer.rules import as_rule
+from cellsteer.rules import RuleLike, as_rule
 from cellsteer.simulation.runs import checked_shape, random_cells
 from cellsteer.simulation.trajectory import Trajectory, trajectory_of
 from cellsteer.sweeps.experiments import Call
 
 WORLD_OPTIONS = [name for name in parameters_of(World) if name not in ("rule", "shape", "density")]
 MAP_OPTIONS = ("shape", "rocks", "clusters", "walls", "maze", "pits")
+_MOST_RECORDS = 100_000
+_STRIDES = (1, 101, 10_007, 1_000_003, 100_000_007)  # Primes, so that a short cycle is seen whole.
 
 
 def _take(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
@@ -30,19 +33,32 @@ def _take(options: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
     return {name: options.pop(name) for name in names if name in options}
 
 
-def _start(call: Call, rule: str, shape: Any, density: Any) -> Any:
+def _start(call: Call, rule: RuleLike, shape: Any, density: Any, shares: Any = None) -> Any:
     """One number is the side of a square, as in the command."""
-    dimensions, sides = as_rule(rule).dimensions, checked_shape(shape)
-    if len(sides) > dimensions:
-        raise InputError(f"shape={shape} has two sides, but {rule} runs on a ring; give one")
-    seed = call["rng"]
+    rule, sides = as_rule(rule), checked_shape(shape)
+    if len(sides) > rule.dimensions:
+        raise InputError(f"shape={shape} has two sides, but {rule.name} runs on a ring; give one")
+    if shares is not None:
+        if real_numbers("shares", shares, 0, 1).shape != (rule.states,):
+            raise InputError(f"shares={shares} is not one number for each of {rule.states} states")
+    elif rule.states > 2:
+        density, shares = None, _even_shares(rule.states, density)
+    seed, threads = call["rng"], call["threads"]
     replicas = len(seed.seeds) if isinstance(seed, SeedBatch) else None
-    sides *= dimensions // len(sides)
-    return random_cells(sides, density, replicas=replicas, rng=seed, threads=call["threads"])
+    sides *= rule.dimensions // len(sides)
+    return random_cells(sides, density, shares=shares, replicas=replicas, rng=seed, threads=threads)
+
+
+def _even_shares(states: int, density: Any) -> Floats:
+    """Divide each density among the states from 1 up. Without one, state 0 has an equal share."""
+    if density is None:
+        return np.full(states, 1 / states)
+    living = real_numbers("density", density, 0, 1)[..., None]
+    return np.where(np.arange(states), living / (states - 1), 1 - living)
 
 
 def _world(
-    call: Call, rule: str, shape: Any, density: Any, options: dict[str, Any]
+    call: Call, rule: RuleLike, shape: Any, density: Any, options: dict[str, Any]
 ) -> tuple[World, Any]:
     start = _start(call, rule, shape, density)
     own = _take(options, WORLD_OPTIONS)
@@ -52,27 +68,48 @@ def _world(
 def perform_run(
     call: Call,
     /,
-    rule: str,
+    rule: RuleLike,
     shape: Any = 100,
-    density: Any = 0.5,
+    density: Any = None,
+    shares: Any = None,
     boundary: Boundary = "periodic",
     steps: int = 100,
 ) -> Trajectory:
-    start = _start(call, rule, shape, density)
+    start = _start(call, rule, shape, density, shares)
     job = Job.checked(boundary, call["threads"], "cpu", call["progress"])
-    return trajectory_of(as_rule(rule), start, steps, call["rng"], job, every=max(steps, 1))
+    every = next(stride for stride in _STRIDES if steps <= stride * _MOST_RECORDS)
+    return trajectory_of(as_rule(rule), start, steps, call["rng"], job, every)
 
 
 def measure_run(result: Trajectory) -> dict[str, Any]:
-    cells = result.cells.shape[-result.rule.dimensions :]
-    density = result.density[..., -1]
-    return {"final_density": density, "population": np.rint(density * np.prod(cells)).astype(int)}
+    states, replicas = result.rule.states, result.density.shape[:-1]
+    cells = result.cells.reshape(*replicas, -1)
+    if result.every == 1:
+        final = result.populations[..., -1, :]
+    else:
+        final = np.stack([(cells == state).sum(axis=-1) for state in range(1, states)], axis=-1)
+    size, population = cells.shape[-1], final.sum(axis=-1)
+    # Sums of whole numbers, so that a run gives the same bits alone and in a batch.
+    times = max(1, len(result.times) // 10)
+    late = result.populations[..., -times:, :]
+    late = np.concatenate([size - late.sum(axis=-1, keepdims=True), late], axis=-1)
+    commonest = late.max(axis=-1).sum(axis=-1) / (times * size)
+    columns = {
+        "final_density": population / size,
+        "population": population,
+        "mean_density": late[..., 1:].sum(axis=(-2, -1)) / (times * size),
+        "order": (states * commonest - 1) / (states - 1),
+    }
+    for state, count in enumerate([size - population, *final.T]):
+        columns[f"final_share_{state}"] = count / size
+        columns[f"mean_share_{state}"] = late[..., state].sum(axis=-1) / (times * size)
+    return columns
 
 
 def perform_learn(
     call: Call,
     /,
-    rule: str,
+    rule: RuleLike,
     shape: Any = 13,
     density: Any = 0.5,
     epochs: int = 20_000,
@@ -90,7 +127,7 @@ def measure_lesson(lesson: Lesson) -> dict[str, Any]:
 def perform_steer(
     call: Call,
     /,
-    rule: str,
+    rule: RuleLike,
     shape: Any = 100,
     density: Any = 0.5,
     steps: int = 10_000,
@@ -117,7 +154,7 @@ def measure_outcome(outcome: Outcome) -> dict[str, Any]:
     return {"final_density": final.reshape(outcome.cells.shape[:-2]), "held": outcome.held}
 
 
-def perform_score(call: Call, /, rule: str, task: str = "density", **options: Any) -> Score:
+def perform_score(call: Call, /, rule: RuleLike, task: str = "density", **options: Any) -> Score:
     make = TASKS.maker(task, _take(options, TASKS.parameters()))
     return score(as_rule(rule), make(), **options, **call)
 

@@ -19,6 +19,7 @@ from cellsteer.sweeps import calls
 from cellsteer.sweeps.experiments import Call, Experiment, require_known
 from cellsteer.sweeps.functions import from_function
 from cellsteer.sweeps.grid import Parameters
+from cellsteer.sweeps.rule_parameters import RULE_PARAMETERS, perform_with_rule
 
 _REHEARSAL = Call(rng=0, threads=1, progress=None)
 _NOT_OPTIONS = ("world", "epochs", "prior", "start", "every", "replicas", "device", *_REHEARSAL)
@@ -67,18 +68,22 @@ def _experiment(
     """`options` names what `perform` passes on untouched, whose defaults are the call's.
 
     The parameters of a `registry` are options too, of which one thing or more in a grid must
-    take each that is given.
+    take each that is given. So are those of a rule, unless the experiment has their name.
     """
     own = [
         p
         for p in inspect.signature(perform).parameters.values()
         if p.kind is p.POSITIONAL_OR_KEYWORD
     ]
+    name = perform.__name__.removeprefix("perform_")
+    options = [*options, *(registry.parameters() if registry else ())]
+    if "rule" in (taken := [*(p.name for p in own), *options]):
+        of_rule = [each for each in RULE_PARAMETERS if each not in taken]
+        perform, options = partial(perform_with_rule, perform, of_rule), options + of_rule
     passed = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
-        for name in (*options, *(registry.parameters() if registry else ()))
+        inspect.Parameter(each, inspect.Parameter.KEYWORD_ONLY, default=None) for each in options
     ]
-    name, signature = perform.__name__.removeprefix("perform_"), inspect.Signature(own + passed)
+    signature = inspect.Signature(own + passed)
     rehearse = partial(_rehearse, perform, least, stacked or {})
     return Experiment(
         name, signature, perform, measure, bool(stacked), stacked or {}, rehearse, registry=registry

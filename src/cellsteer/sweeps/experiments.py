@@ -12,6 +12,7 @@ import numpy as np
 from cellsteer.base.errors import InputError
 from cellsteer.base.registry import Registry
 from cellsteer.engines.job import Progress
+from cellsteer.rules.rule import shortened
 from cellsteer.sweeps.grid import ParameterGrid, Parameters, listed
 
 
@@ -66,7 +67,7 @@ class Experiment:
             try:
                 self.rehearse(grid.fixed | point)
             except InputError as error:
-                place = ", ".join(f"{name}={value!r}" for name, value in point.items())
+                place = ", ".join(f"{name}={shortened(value)!r}" for name, value in point.items())
                 raise InputError(f"at {place}: {error}" if place else str(error)) from error
 
     def _check_names(self, names: list[str]) -> None:

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellsteer.rules import Rule
+from cellsteer.rules import Rule, encoded
 
 _MOST_KEYS_NAMED = 64
 _PADDING = {"NOP", "EXTENDED_ARG", "PUSH_NULL", "NOT_TAKEN"}  # These come and go with the layout.
@@ -198,7 +198,10 @@ class _Walk:
         kind = type(value)
         parts: dict[str, Any] = {"__class__": kind}
         if isinstance(value, Rule):
-            return str(value), parts
+            if not str(value).startswith(encoded.PREFIX):
+                return str(value), parts
+            # How a table is compressed depends on the build of zlib.
+            return _digest(encoded.as_json(value.form), tuple(value.order), value.noise), parts
         if isinstance(value, _UNSETTLED):
             return None, parts
         wrapped = inspect.getattr_static(value, "__wrapped__", None)

@@ -12,6 +12,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from pathlib import PurePath
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -127,6 +128,8 @@ def _with_integers(value: Any) -> Any:
 def _simplified(value: Any) -> Any:
     if isinstance(value, Rule | Terrain):
         return str(value)
+    if isinstance(value, PurePath):
+        return value.as_posix()
     if isinstance(value, Strategy | Lesson) and value.shared:
         return value.probabilities
     if isinstance(value, np.ndarray | np.generic):

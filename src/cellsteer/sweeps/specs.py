@@ -13,6 +13,7 @@ from cellsteer.base.limits import MAX_VALUES
 from cellsteer.control import load_strategy
 from cellsteer.planning import Terrain
 from cellsteer.sweeps.experiments import require_known
+from cellsteer.sweeps.rule_parameters import rule_in
 
 _KEYS = ("experiment", "repetitions", "seed", "fixed", "vary")
 _RANGE_KEYS = ("from", "to", "step")
@@ -82,12 +83,12 @@ def _arguments(document: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _value(name: str, value: Any, folder: Path) -> Any:
-    """A strategy or a map may be a file's name, since a worker may not have the file."""
+    """A strategy, a map or a rule may be a file's name, since a worker may not have the file."""
     if name == "strategy" and isinstance(value, str):
         return load_strategy(folder / value)
     if name == "map" and isinstance(value, str) and "\n" not in value:
         return Terrain.read(folder / value)
-    return value
+    return rule_in(value, folder) if name == "rule" else value
 
 
 def _values(name: str, values: Any, folder: Path) -> Any:

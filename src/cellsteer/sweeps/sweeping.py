@@ -24,6 +24,7 @@ from cellsteer.sweeps.grid import ParameterGrid
 from cellsteer.sweeps.interrupts import deferring_interrupts
 from cellsteer.sweeps.results import Sweep
 from cellsteer.sweeps.rounding import aligned
+from cellsteer.sweeps.rule_parameters import with_rules_read
 from cellsteer.sweeps.scheduling import Schedule
 from cellsteer.sweeps.workers import Workers, on_threads
 
@@ -61,7 +62,8 @@ def sweep(
         parameters by name and returns a number or a dict of them. If it has a parameter `rng` or
         `seed`, that gets each run's seed.
     vary : dict of str to iterable, optional
-        The values of each parameter that varies. Each combination is a *point*.
+        The values of each parameter that varies. Each combination is a *point*. Beside a `rule`,
+        `noise` and the parameters of a named model are parameters like any other.
     fixed : dict, optional
         The value of each parameter that is the same in every run.
     repetitions : int, default 1
@@ -92,12 +94,16 @@ def sweep(
     6
     >>> cs.sweep("run", vary, fixed=fixed, repetitions=4, out="soups").computed
     2
+    >>> vary, fixed = {"p1": [0.5, 1.0]}, {"rule": "domany_kinzel"}
+    >>> cs.sweep("run", vary, fixed=fixed, out="sites", rng=1).to_frame().mean_density.tolist()
+    [0.0, 1.0]
     """
     from cellsteer.sweeps.folders import Folder, Manifest
     from cellsteer.sweeps.upgrading import upgrade
 
     chosen, job = as_experiment(experiment), Job.checked("periodic", threads, "cpu", progress)
     grid = ParameterGrid.checked(fixed, vary, whole_number("repetitions", repetitions, 1, MAX_ROWS))
+    grid = grid if callable(experiment) else with_rules_read(grid)
     retry_failed, folder = flag("retry_failed", retry_failed), Folder(out)
     stored = folder.manifest()
     seed = resolve_seed(stored.seed if stored and rng is None else rng)
