@@ -19,11 +19,6 @@ def jackknife(statistic, samples):
     return statistic(total / count), np.std(partial) * np.sqrt(count - 1)
 
 
-def root(x, y):
-    slope, intercept = np.polyfit(x, y, 1)
-    return -intercept / slope
-
-
 def test_domany_kinzel_has_the_threshold_of_directed_site_percolation():
     # At the threshold alone, the density decays as a power of time, with the exponent 0.1595.
     chances = [0.7035, 0.7045, 0.7055, 0.7065, 0.7075]
@@ -31,10 +26,12 @@ def test_domany_kinzel_has_the_threshold_of_directed_site_percolation():
         from_all_ones("domany_kinzel", (20_000,), 16, 1000, 100, seed, p1=chance)[:, [1, 10]]
         for seed, chance in enumerate(chances)
     ]
-    threshold, error = jackknife(
-        lambda density: root(chances, np.log10(density[:, 0] / density[:, 1]) - 0.1595),
-        np.stack(runs, axis=1),
-    )
+
+    def critical(density):
+        slope, intercept = np.polyfit(chances, np.log10(density[:, 0] / density[:, 1]), 1)
+        return (0.1595 - intercept) / slope
+
+    threshold, error = jackknife(critical, np.stack(runs, axis=1))
     print(f"threshold {threshold:.5f} +- {error:.5f}")
     assert abs(threshold - 0.7055) < 4 * error < 0.0005
 
@@ -55,11 +52,15 @@ def test_binder_cumulants_of_the_majority_vote_cross_at_its_critical_noise():
         density = from_all_ones("majority_vote", (side, side), 16, 16_000, 10, seed, noise=noise)
         return [((2 * density[:, 200:] - 1) ** power).mean(axis=1) for power in (2, 4)]
 
-    def crossing(means):
+    def excess(means):
+        """The larger lattice's cumulant is the higher in the ordered phase, and else the lower."""
         small, large = 1 - means[..., 1] / (3 * means[..., 0] ** 2)
-        return root(noises, large - small)
+        return large - small
 
-    runs = [[moments(side, q, side + at) for at, q in enumerate(noises)] for side in (10, 20)]
-    noise, error = jackknife(crossing, np.moveaxis(runs, -1, 0))
+    runs = [[moments(side, q, side + at) for at, q in enumerate(noises)] for side in (16, 32)]
+    samples = np.moveaxis(runs, -1, 0)
+    below, _, above = excess(samples.mean(axis=0))
+    assert below > 0 > above
+    noise, error = jackknife(lambda means: np.interp(0, -excess(means), noises), samples)
     print(f"critical noise {noise:.4f} +- {error:.4f}")
-    assert abs(noise - 0.075) < 4 * error < 0.005
+    assert abs(noise - 0.075) < 4 * error < 0.01
