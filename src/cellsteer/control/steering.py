@@ -35,7 +35,7 @@ class Outcome(Trajectory):
 
     Attributes
     ----------
-    rule, steps, every, seed, cells, density, frames
+    rule, steps, every, seed, cells, density, populations, frames
         As in a `Trajectory`.
     world : World
     agents, writes : int
