@@ -6,7 +6,9 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+from golly_oracle import RULES, cropped, needs_collection, run_file
 
 import cellsteer as cs
 from cellsteer.cli import main
@@ -17,6 +19,9 @@ if FOLDER is None:
 
 ROWS = list(csv.DictReader(Path(FOLDER, "expected.tsv").read_text().splitlines(), delimiter="\t"))
 STEPS = (0, 1, 10, 100)
+for row in ROWS:
+    if row["verdict"] == "refuse" and not row["note"].startswith("two states"):
+        row["verdict"] = "many states"
 MOST_CELLS = 10**8  # A larger box is read, and not run.
 
 
@@ -54,6 +59,17 @@ def test_a_file_has_its_rule_surface_box_and_populations(row, capsys):
         if expected is not None:
             assert frames[steps].sum() == cs.run(pattern, steps=steps).sum() == expected
         assert json.loads(command(capsys, row, steps)[1])["population"] == expected
+
+
+@needs_collection
+@rows("many states")
+def test_a_file_of_many_states_runs_as_in_bgolly(row, tmp_path):
+    path = Path(FOLDER, row["file"])
+    pattern = cs.read_pattern(path, rules=RULES)
+    algorithm = "Generations" if "/" in row["rule"] else "RuleLoader"
+    for steps in STEPS:
+        theirs = run_file(path, steps, algorithm, tmp_path)
+        assert np.array_equal(cropped(cs.run(pattern, steps=steps)), theirs)
 
 
 @rows("refuse")

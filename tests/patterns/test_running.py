@@ -72,6 +72,7 @@ def test_mistakes(read, call, message):
 def test_scouting_reports_progress(call):
     glider, heard = cs.Pattern.parse("xq4_153"), []
     call(glider, steps=480, progress=heard.append)
-    assert heard[:3] == [0.125, 0.25, 0.375]  # Three legs of 120 steps, in the first half.
+    share = 0.99 if call is cs.run else 0.5  # Only a run has no need to start again.
+    assert heard[:3] == pytest.approx([share / 4, share / 2, 3 * share / 4])  # Legs of 120 steps.
     assert heard == sorted(heard)
     assert heard[-1] == 1

@@ -1,7 +1,7 @@
 """Find a finite lattice on which a pattern runs as it does on an unbounded surface."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,6 +20,12 @@ _SMALL_RULES_LEG = 120
 _MARGIN = 24  # Under other rules a cell costs more, so it pays to fit the lattice more closely.
 
 
+class Scouted(NamedTuple):
+    frame: Box  # A lattice that serves for the whole run.
+    drawing: Drawing  # The cells as far as they were followed.
+    steps: int  # Those that lead from there to the run's last cells.
+
+
 def is_scouted(rule: Rule, steps: int) -> bool:
     """Whether a run on an unbounded surface is first made in legs, to see how far it spreads."""
     return steps > _leg(rule) and not background(rule, _leg(rule))
@@ -29,15 +35,15 @@ def _leg(rule: Rule) -> int:
     return _SMALL_RULES_LEG if rule.form.is_small else 2 * max(_MARGIN // rule.radius // 2, 1)
 
 
-def frame_for(
+def scout(
     drawing: Drawing,
     rule: Rule,
     surface: Surface,
     steps: int,
     advance: Advance,
     progress: Progress | None = None,
-) -> Box:
-    """Return a lattice whose open edges the pattern cannot feel within `steps`.
+) -> Scouted:
+    """Find a lattice whose open edges the pattern cannot feel within `steps`.
 
     News travels one radius a step, so that margin always serves. Most patterns spread far more
     slowly, and a long run is scouted in legs, each on the margin that it alone needs.
@@ -46,14 +52,14 @@ def frame_for(
     if is_line:
         surface = surface._replace(height=1)
     if surface.bounded:
-        return surface.frame(drawing.box)
+        return Scouted(surface.frame(drawing.box), drawing, steps)
     if rule.random or (background(rule, 1) and surface.boundary == "dead"):
         raise InputError(
             f"{rule.name} cannot run on an unbounded {surface.kind}, where no finite lattice is "
             "exact for it; give the pattern a bounded grid"
         )
     if not is_scouted(rule, steps):
-        return surface.frame(drawing.box, steps * rule.radius)
+        return Scouted(surface.frame(drawing.box, steps * rule.radius), drawing, steps)
     leg = _leg(rule)
     whole = frame = surface.frame(drawing.box, leg * rule.radius)
     for remaining in range(steps - leg, 0, -leg):
@@ -61,10 +67,10 @@ def frame_for(
         after = advance(before, leg)
         if progress:
             progress(1 - remaining / steps)
-        if not after.any() or np.array_equal(after, before):
-            break
         drawing = Drawing.of_cells(after, frame.top, frame.left)
+        if not drawing.population or np.array_equal(after, before):
+            break  # Every further leg ends as this one did.
         frame = surface.frame(drawing.box, min(remaining, leg) * rule.radius)
         whole = Box.around([whole, frame])
         whole.require_room()
-    return whole
+    return Scouted(whole, drawing, steps % leg or leg)

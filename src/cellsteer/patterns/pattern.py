@@ -248,19 +248,12 @@ class Pattern(Displayed):
         Embedding
             The lattice's `cells`, and the `frame` that they cover on the surface.
         """
-        steps, drawing = whole_number("steps", steps, 0, MAX_STEPS), self._start()
-        rule, boundary = self.rule, self.surface.boundary
-
-        def advance(cells: Cells, leg: int) -> Cells:
-            return run(rule, cells, leg, boundary=boundary)
-
-        frame = lattices.frame_for(drawing, rule, self.surface, steps, advance, progress)
-        cells = drawing.framed(frame)
-        return Embedding(rule, cells if rule.dimensions == 2 else cells[0], self.surface, frame)
+        frame = self._scout(steps, run, progress).frame
+        return Embedding(self.rule, self._lattice(self._start(), frame), self.surface, frame)
 
     def arguments(
-        self, steps: int, run: Callable[..., Cells], progress: Progress | None
-    ) -> tuple[Rule, Cells, Boundary, Progress | None]:
+        self, steps: int, run: Callable[..., Cells], progress: Progress | None, only_last: bool
+    ) -> tuple[Rule, Cells, int, Boundary, Progress | None]:
         """Return what the pattern stands for in a call of `run`, `history` or `simulate`.
 
         Parameters
@@ -270,16 +263,23 @@ class Pattern(Displayed):
         run : callable
             `cellsteer.run`, which scouts how far a long run spreads.
         progress : callable or None
-            Scouting reports the first half of the progress to it.
+            Scouting reports its part of the progress to it.
+        only_last : bool
+            Whether only the last cells are wanted, so that the run may start where scouting ends.
 
         Returns
         -------
         tuple
-            The rule, the cells, the boundary, and a function for the rest of the progress.
+            The rule, the cells, the steps, the boundary, and a function for the rest of the progress.
         """
-        share = 0.5 if None in self.shape and lattices.is_scouted(self.rule, steps) else 0.0
-        cells = self.lay_out(steps, run, within(progress, 0, share)).cells
-        return self.rule, cells, self.surface.boundary, within(progress, share, 1)
+        share = 0.0
+        if None in self.shape and lattices.is_scouted(self.rule, steps):
+            share = 0.99 if only_last else 0.5
+        frame, drawing, left = self._scout(steps, run, within(progress, 0, share))
+        if not only_last:
+            drawing, left = self._start(), steps
+        cells = self._lattice(drawing, frame)
+        return self.rule, cells, left, self.surface.boundary, within(progress, share, 1)
 
     def save(self, path: PathLike) -> None:
         """Write the pattern to a file.
@@ -322,10 +322,23 @@ class Pattern(Displayed):
         """
         from cellsteer import plots
 
-        return plots.lattice(self.cells if self.population else [[0]], ax)
+        return plots.lattice(self.cells if self.population else [[0]], ax, rule=self.rule)
 
     def _too_much_to_draw(self) -> bool:
         return self.box.height * self.box.width > _MOST_CELLS_DISPLAYED
+
+    def _scout(
+        self, steps: int, run: Callable[..., Cells], progress: Progress | None
+    ) -> lattices.Scouted:
+        def advance(cells: Cells, leg: int) -> Cells:
+            return run(self.rule, cells, leg, boundary=self.surface.boundary)
+
+        steps = whole_number("steps", steps, 0, MAX_STEPS)
+        return lattices.scout(self._start(), self.rule, self.surface, steps, advance, progress)
+
+    def _lattice(self, drawing: Drawing, frame: Box) -> Cells:
+        cells = drawing.framed(frame)
+        return cells if self.rule.dimensions == 2 else cells[0]
 
     def _start(self) -> Drawing:
         """Return what a run starts from: everything, or in one dimension the last row, as row 0."""

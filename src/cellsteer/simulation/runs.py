@@ -27,8 +27,8 @@ class PatternLike(Protocol):
     """What brings a rule, cells and a surface of its own, as `cellsteer.Pattern` does."""
 
     def arguments(
-        self, steps: int, run: Callable[..., Cells], progress: Progress | None
-    ) -> tuple[Rule, Cells, Boundary, Progress | None]: ...
+        self, steps: int, run: Callable[..., Cells], progress: Progress | None, only_last: bool
+    ) -> tuple[Rule, Cells, int, Boundary, Progress | None]: ...
 
 
 def random_cells(
@@ -157,7 +157,9 @@ def run(
      [0 1 0]
      [0 1 0]]
     """
-    rule, cells, steps, job = run_arguments(rule, cells, steps, boundary, threads, device, progress)
+    rule, cells, steps, job = run_arguments(
+        rule, cells, steps, boundary, threads, device, progress, only_last=True
+    )
     return run_recorded(rule, cells, steps, rng, job)[0]
 
 
@@ -252,6 +254,7 @@ def run_arguments(
     threads: int | None,
     device: Device,
     progress: Progress | None,
+    only_last: bool = False,
 ) -> tuple[Rule, Cells, int, Job]:
     """Return a call's rule, cells, steps and job. A pattern brings all but the steps."""
     job = Job.checked("periodic" if boundary is None else boundary, threads, device, progress)
@@ -276,8 +279,8 @@ def run_arguments(
         )
     steps = whole_number("steps", cells if steps is None else steps, 0, MAX_STEPS)
     run_leg = partial(run, threads=threads, device=device)
-    rule, cells, boundary, progress = rule.arguments(steps, run_leg, job.progress)
-    return rule, cells, steps, Job.checked(boundary, threads, device, progress)
+    rule, cells, left, boundary, progress = rule.arguments(steps, run_leg, job.progress, only_last)
+    return rule, cells, left, Job.checked(boundary, threads, device, progress)
 
 
 def _is_pattern(value: object) -> TypeGuard[PatternLike]:

@@ -14,7 +14,7 @@ from cellsteer.rules.neighbourhoods import Neighbourhood
 from cellsteer.rules.rule import Rule, assemble
 
 _READERS = {"@TABLE": table.read, "@TREE": tree.read}
-_NUMBERS = re.compile(r"(?:[0-9]+(?:\s+|\b)){4}(?:(?:[0-9]+(?:\s+|\b)){2})?")
+_NUMBERS = re.compile(r"(?:[0-9]+\b\s*){4}(?:(?:[0-9]+\b\s*){2})?")
 # What Golly shows where a file gives no colour: grey, and live states from red to yellow.
 _BACKGROUND, _FIRST, _LAST = (48, 48, 48), (255, 0, 0), (255, 255, 0)
 
@@ -98,6 +98,6 @@ def _coloured(rule: Rule, found: dict[str, Section]) -> Rule:
         numbers = [line.integer(word, "state or colour", 0, 255) for word in listed[0].split()]
         if len(numbers) == 6:
             colours[1:] = np.linspace(numbers[:3], numbers[3:], rule.states - 1)
-        elif len(numbers) == 4 and numbers[0] < rule.states:
+        elif numbers[0] < rule.states:
             colours[numbers[0]] = numbers[1:]
     return rule.with_legend(colours=[f"#{bytes(rgb).hex()}" for rgb in colours.astype(np.uint8)])
