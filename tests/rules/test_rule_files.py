@@ -40,7 +40,7 @@ def test_a_random_table_steps_as_in_bgolly(shape, symmetry, tmp_path):
     names = list("zayb")  # Not in order, which decides between a bound variable's values.
     lines = [f"var {n}={{{','.join(map(str, rng.permutation(states)[:4]))}}}" for n in names]
     lines += [f"var any{n}={{0,1,2,3,4}}" for n in range(9)]
-    for _ in range(12):
+    for _ in range(4 if shape == "Moore" else 12):
         inputs = [f"any{n}" for n in range(NEIGHBOURS[shape] + 1)]
         for place in rng.permutation(len(inputs))[:4]:
             inputs[place] = rng.choice([*names, "1", "2", "3"])

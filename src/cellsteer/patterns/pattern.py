@@ -270,7 +270,7 @@ class Pattern(Displayed):
         Returns
         -------
         tuple
-            The rule, the cells, the steps, the boundary, and a function for the rest of the progress.
+            The rule, the cells, the steps, the boundary, and what hears the rest of the progress.
         """
         share = 0.0
         if None in self.shape and lattices.is_scouted(self.rule, steps):

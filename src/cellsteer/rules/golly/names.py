@@ -6,7 +6,7 @@ from cellsteer.rules import notation
 from cellsteer.rules.backgrounds import background
 from cellsteer.rules.rule import Rule
 
-FILE_NAME = re.compile(r"\w[\w.+'&()-]{0,200}")  # It cannot lead out of a folder.
+FILE_NAME = re.compile(r"\w[\w.+'&()-]{0,200}", re.ASCII)  # It cannot lead out of a folder.
 
 
 def file_name(rule: Rule) -> str | None:
