@@ -32,9 +32,9 @@ def enter(tab, label, text):
     tab.keyboard.press("Enter")
 
 
-def choose(tab, name, content):
+def choose(tab, name, content, label="pattern file"):
     file = {"name": name, "mimeType": "text/plain", "buffer": content}
-    tab.get_by_label("pattern file").set_input_files(file)
+    tab.get_by_label(label).set_input_files(file)
 
 
 def test_the_canvas_shows_what_the_script_computes(lab):
@@ -59,6 +59,27 @@ def test_the_canvas_shows_what_the_script_computes(lab):
         assert download.value.path().read_bytes().startswith((b"step,density", b"\x89PNG"))
 
 
+def test_many_states_are_drawn_in_the_colours_of_the_key(lab):
+    lab.get_by_label("Preset").select_option(label="Forest fire")
+    expect(lab.get_by_label("Growth")).to_have_value("0.005")
+    enter(lab, "Cells a side", "9")
+    expect(lab.locator(".code")).to_contain_text("(9, 9)")
+    enter(lab, "Lightning", "1e-7")
+    expect(lab.get_by_label("Rule", exact=True)).to_have_value(re.compile("lightning=1e-07"))
+    lab.get_by_label("fire", exact=True).check()
+    canvas = lab.locator("canvas[data-frame]")
+    canvas.click(position={"x": 5, "y": 5})
+    expect(lab.locator(".code")).to_contain_text("cells[[0], [0]] = 2")
+    corner = "canvas => [...canvas.getContext('2d').getImageData(0, 0, 1, 1).data]"
+    assert canvas.evaluate(corner) == [0xD5, 0x5E, 0x00, 255]
+
+    tree = b"@RULE <i>Still\n@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=5\n"
+    nodes = b"1 0 1\n2 0 0\n3 1 1\n4 2 2\n5 3 3\n@NAMES\n1 <b>bold</b>\n"
+    choose(lab, "still.rule", tree + nodes, ".rule file")
+    expect(lab.get_by_label("<b>bold</b>")).to_be_checked()
+    expect(lab.get_by_label("Rule", exact=True)).to_have_value("<i>Still")
+
+
 def test_the_page_lives_on_after_mistakes(lab):
     enter(lab, "Rule", "<b>B9")
     expect(lab.locator(".mistake:visible")).to_contain_text("<b>B9")
@@ -67,7 +88,7 @@ def test_the_page_lives_on_after_mistakes(lab):
     choose(lab, "row.rle", b"x = 100, y = 1, rule = B36/S23\n100o!")
     expect(lab.get_by_label("Rule", exact=True)).to_have_value("B36/S23")
     expect(lab.locator(".status")).to_contain_text("density 0.006")
-    press(lab, "Clear the file")
+    press(lab, "Clear row.rle")
     expect(lab.locator(".code")).to_contain_text("random_cells")
     unlabelled = "all => all.filter(control => !control.labels[0]?.textContent).length"
     assert lab.locator("input, select").evaluate_all(unlabelled) == 0

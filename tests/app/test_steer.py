@@ -111,6 +111,15 @@ def test_a_refusal_stands_beside_the_controller_until_another_is_chosen(values, 
     assert not page.fields["controller"].message.visible
 
 
+@pytest.mark.parametrize("rule", ["brians_brain", "bosco"])
+def test_a_rule_that_agents_cannot_steer_is_named_and_the_old_world_goes_on(rule):
+    page = page_with()
+    page.fill({"rule": rule})
+    asyncio.run(page.restart())
+    assert f"does not cover {rule}" in page.fields["rule"].message.object
+    assert page.advance(1)
+
+
 @pytest.mark.parametrize("controller", ["learning", "applying"])
 def test_a_halted_frame_leaves_the_script_true(controller):
     page = page_with(controller=controller)

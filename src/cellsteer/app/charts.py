@@ -9,7 +9,9 @@ from bokeh.models import ColumnDataSource
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
+from cellsteer.base.checks import Floats, Integers
 from cellsteer.plots import PALETTE
+from cellsteer.plots.figures import INK
 
 _MOST_POINTS = 400
 _DASHES = ("solid", "dashed", "dotted")  # So that colour is never the only difference.
@@ -22,6 +24,10 @@ def _axes(across: str, up: str) -> Any:
     axes.axis.major_label_text_font_size = axes.axis.axis_label_text_font_size = "13px"
     axes.xgrid.visible, axes.outline_line_color = False, None
     return axes
+
+
+def _thinned(length: int) -> Integers:
+    return np.linspace(0, length - 1, min(length, _MOST_POINTS), dtype=np.int64)
 
 
 class Curves:
@@ -49,10 +55,35 @@ class Curves:
 
     def show(self, x: ArrayLike, *series: ArrayLike) -> None:
         columns = np.broadcast_arrays(x, *series)
-        kept = np.linspace(0, len(columns[0]) - 1, min(len(columns[0]), _MOST_POINTS), dtype=int)
+        kept = _thinned(len(columns[0]))
         self._source.data = dict(
             zip(("x", *self._names), (column[kept] for column in columns), strict=True)
         )
+
+
+class Shares:
+    """Each state's share against time, in the state's colour. Of two states, only the density."""
+
+    def __init__(self) -> None:
+        self._axes = axes = _axes("step", "density")
+        self._source = ColumnDataSource({"x": [], "y": [], "colour": []})
+        # A dark edge shows the curve of a state as pale as the page.
+        for colour, width in (INK, 3), ("colour", 2):
+            axes.multi_line(
+                "x", "y", source=self._source, color=colour, line_width=width, line_join="round"
+            )
+        axes.x_range.bounds, axes.y_range.default_span = (0, None), 0.2
+        self.view = pn.pane.Bokeh(axes, sizing_mode="stretch_width")
+
+    def show(self, times: Sequence[int], shares: Sequence[Floats], colours: Sequence[str]) -> None:
+        kept, first = _thinned(len(times)), int(len(colours) == 2)
+        curves = np.array([shares[at] for at in kept], np.float32).T[first:]
+        self._axes.yaxis.axis_label = "density" if first else "share of each state"
+        self._source.data = {
+            "x": [np.array([times[at] for at in kept], float)] * len(curves),
+            "y": list(curves),
+            "colour": list(colours[first:]),
+        }
 
 
 class Bars:

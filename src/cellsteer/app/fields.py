@@ -103,5 +103,5 @@ def choice(label: str, options: Any, *, live: bool = False) -> Field:
     return Field(pn.widgets.Select(label=label, options=options), live=live)
 
 
-def text(label: str, value: str) -> Field:
-    return Field(pn.widgets.TextInput(label=label, value=value, max_length=1000))
+def text(label: str, value: str, longest: int = 1000) -> Field:
+    return Field(pn.widgets.TextInput(label=label, value=value, max_length=longest))

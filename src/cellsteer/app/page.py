@@ -96,6 +96,9 @@ class Page(ABC):
         self.setup()()
         self._show()
 
+    async def prepare(self) -> None:  # noqa: B027
+        """Do off the server's loop whatever `setup` needs and is slow, such as reading a file."""
+
     @abstractmethod
     def setup(self) -> Callable[[], None]:
         """Check the fields, and return a function that starts afresh. That may run on a thread."""
@@ -186,6 +189,7 @@ class Page(ABC):
             self._status.object = "Setting up…"
             self._setting_up = True
             try:
+                await self.prepare()
                 await asyncio.to_thread(self.setup())
             finally:
                 self._setting_up = False

@@ -4,7 +4,7 @@ export function render({ model, el }) {
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const input = make("input", { type: "file", style: "display: block; width: 100%; margin: 2px 0" });
   const label = make("label", { textContent: model.label });
-  const clear = make("button", { textContent: "Clear the file", onclick: () => (model.value = {}) });
+  const clear = make("button", { style: "max-width: 100%", onclick: () => (model.value = {}) });
   label.append(input);
   el.append(label, clear);
 
@@ -21,6 +21,7 @@ export function render({ model, el }) {
 
   function update() {
     clear.hidden = !model.value.name;
+    clear.textContent = `Clear ${model.value.name}`;
     if (clear.hidden) input.value = "";
   }
 

@@ -2,6 +2,7 @@
 
 import base64
 from pathlib import Path
+from typing import Any
 
 import panel as pn
 import param
@@ -9,6 +10,11 @@ import param
 from cellsteer.base.errors import InputError
 
 MAX_UPLOAD_BYTES = 2**22
+
+
+def uploaded(name: str, content: bytes) -> dict[str, Any]:
+    """Return the value of an `Upload` in which such a file was chosen."""
+    return {"name": name, "size": len(content), "content": base64.b64encode(content).decode()}
 
 
 class Upload(pn.custom.JSComponent):
