@@ -23,3 +23,8 @@ def test_a_rule_without_a_circuit_is_refused_by_name(gpu, rule, cause):
 def test_so_is_a_world_with_such_a_rule(gpu, rule, cause):
     with pytest.raises(cs.InputError, match=cause):
         cs.steer(cs.World(rule, (12, 12)), [0.5] * 10, steps=1, device="cuda")
+
+
+def test_so_is_a_random_start_of_many_states(gpu):
+    with pytest.raises(cs.InputError, match="states"):
+        cs.random_cells((12, 12), shares=(0.5, 0.25, 0.25), device="cuda")

@@ -12,6 +12,7 @@ from cellsteer.cli.guard import guarded
 from cellsteer.cli.image import image
 from cellsteer.cli.learn import OPTIONS as LEARNING
 from cellsteer.cli.learn import learn
+from cellsteer.cli.models import models
 from cellsteer.cli.options import AGENTS, CONTROLLER, ROVER
 from cellsteer.cli.parameters import with_options, with_registry
 from cellsteer.cli.particles import particles
@@ -41,6 +42,7 @@ def commands() -> typer.Typer:
     steer_by_name = with_registry(steer, CONTROLLERS, CONTROLLER)
     for command in (
         run,
+        models,
         with_options(learn, LEARNING, AGENTS),
         with_options(steer_by_name, parameters_of(AgentOptions), AGENTS),
         reach,
@@ -69,4 +71,4 @@ def cellsteer(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Simulate two-state cellular automata, and steer them with agents that learn."""
+    """Simulate cellular automata, and steer them with agents that learn."""

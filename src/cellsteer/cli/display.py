@@ -13,7 +13,11 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Column, Table
 
+from cellsteer.base.checks import Floats
 from cellsteer.rules import Rule
+
+_NAME_COLUMNS = 12
+_STATES_ALWAYS_SHOWN = 16
 
 
 class Lattice(NamedTuple):
@@ -32,7 +36,7 @@ class Lattice(NamedTuple):
         """Describe it for a reader."""
         copies = "" if self.replicas in (None, 1) else f", {self.replicas:,} replicas"
         sides = "x".join(map(str, self.shape))
-        return {"rule": self.rule, "lattice": f"{sides}, {self.boundary}{copies}"}
+        return {"rule": self.rule.name, "lattice": f"{sides}, {self.boundary}{copies}"}
 
 
 @contextmanager
@@ -61,7 +65,7 @@ def captioned_bar(
 def show_facts(facts: Mapping[str, object], written: Sequence[Path] = ()) -> None:
     """Print one fact a line. No line is wrapped, so that rules and paths can be copied."""
     for name, value in [*facts.items(), *(("wrote", path) for path in written)]:
-        _console().print(f"{name:<12}", style="bold", end="")
+        _console().print(f"{name:<{_NAME_COLUMNS}}", style="bold", end="")
         _console().print(str(value), soft_wrap=True)
 
 
@@ -80,13 +84,24 @@ def describe_spread(values: ArrayLike, style: str) -> str:
     return f"{values.mean():{style}} (mean; {values.min():{style}} to {values.max():{style}})"
 
 
+def describe_shares(names: Sequence[str], shares: Floats) -> str:
+    """Return a line for each state, given (..., states) shares. Of many, only for those present."""
+    width, columns = max(map(len, names)), shares.reshape(-1, len(names)).T
+    lines = [
+        f"{name:<{width}}  {describe_spread(column, '.4f')}"
+        for name, column in zip(names, columns, strict=True)
+        if column.any() or len(names) <= _STATES_ALWAYS_SHOWN
+    ]
+    return f"\n{'':<{_NAME_COLUMNS}}".join(lines)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def steered(rule: Rule, move: str, sees: str) -> str:
     """Return the subject of a picture in which agents steer."""
-    return f"{rule}, agents see the {sees} and {move}{' their cells' if move == 'choose' else ''}"
+    return f"{rule.name}, agents see the {sees} and {move}{' their cells' * (move == 'choose')}"
 
 
 def _console() -> Console:

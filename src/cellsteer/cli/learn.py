@@ -31,6 +31,7 @@ def learn(
     shape: options.Shape = None,
     density: options.Density = None,
     start: options.Start = None,
+    rules: options.Rules = None,
     boundary: options.OwnBoundary = None,
     replicas: options.Replicas = None,
     target_count: Annotated[
@@ -59,7 +60,7 @@ def learn(
     --out takes json (the strategy), png, svg, pdf, csv (P(m) over time) and npy (last P(m)).
     """
     paths = outputs.check_outputs(out, _FORMATS)
-    parsed, source = read_subject(rule, start)
+    parsed, source = read_subject(rule, start, rules)
     if bool(target_count) == bool(target_density):
         raise InputError("give one target: --target-count (0 to 9) or --target-density (0 to 1)")
     world, cells = choose_world(

@@ -17,14 +17,23 @@ COMPUTING = "Computing"
 
 Rule = Annotated[
     str,
-    Argument(metavar="RULE", help="Such as life, B36/S23, H0HGE1, MLE3s or W110."),
+    Argument(metavar="RULE", help="Such as life, B36/S23, H0HGE1, MLE3s or a .rule file."),
 ]
 RuleOrPattern = Annotated[
     str,
     Argument(
         metavar="RULE|FILE",
-        help="A rule, such as life, B36/S23, H0HGE1, MLE3s or W110, a pattern file, or a code "
-        "such as xq4_153.",
+        help="A rule, such as life, B36/S23, W110, B2/S/C3, life@n0.01 or 'sirs(infection=0.4)', "
+        "a .rule file, a pattern file, or a code such as xq4_153.",
+    ),
+]
+Rules = Annotated[
+    Path | None,
+    Option(
+        metavar="FOLDER",
+        help="Where to find the .rule file that RULE or a pattern names.",
+        show_default="beside the pattern",
+        rich_help_panel=WORLD,
     ),
 ]
 Shape = Annotated[
@@ -40,7 +49,18 @@ Shape = Annotated[
 Density = Annotated[
     float | None,
     Option(
-        help="The share of live cells in a random start.", show_default="0.5", rich_help_panel=WORLD
+        help="The share of live cells in a random start of two states.",
+        show_default="0.5",
+        rich_help_panel=WORLD,
+    ),
+]
+Shares = Annotated[
+    str | None,
+    Option(
+        metavar="S0,S1,...",
+        help="The share of each state in a random start. Any states left off the end have none.",
+        show_default="equal",
+        rich_help_panel=WORLD,
     ),
 ]
 Start = Annotated[

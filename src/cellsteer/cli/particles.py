@@ -13,6 +13,7 @@ from cellsteer.cli import options, outputs
 from cellsteer.cli.display import show_facts, show_table
 from cellsteer.cli.options import WORLD
 from cellsteer.cli.outputs import attributes
+from cellsteer.cli.starts import read_rule
 
 _SHOWN_PARTICLES = 20
 _SHOWN_REACTIONS = 12
@@ -40,7 +41,7 @@ def particles(
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
     found = cs.find_particles(
-        rule,
+        read_rule(rule),
         size=size,
         steps=steps,
         samples=samples,
@@ -50,7 +51,7 @@ def particles(
         device=device,
     )
     document = outputs.as_json("particles", _fields(found))
-    outputs.write_result(found, paths, document=document, draw=found.figure, title=str(found.rule))
+    outputs.write_result(found, paths, document=document, draw=found.figure, title=found.rule.name)
     if as_json:
         print(document)
     else:
@@ -106,7 +107,7 @@ def _show(found: cs.Particles, written: Sequence[Path]) -> None:
     _table(["reaction"], ["seen"], [(reaction, f"{reaction.seen:,}") for reaction in reactions])
 
     facts: dict[str, object] = {
-        "rule": found.rule,
+        "rule": found.rule.name,
         "diagrams": f"{found.samples:,} of {found.size:,} cells and {found.steps:,} steps",
         "domains": len(found.domains) or "none: no periodic pattern is both common and lasting",
     }

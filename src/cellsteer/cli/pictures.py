@@ -1,5 +1,6 @@
 """The figures and animations that --out writes. Importing this loads Matplotlib."""
 
+import re
 import textwrap
 from pathlib import Path
 
@@ -16,13 +17,13 @@ _TITLE_COLUMNS = 70
 
 
 def write_world(result: cs.Trajectory, path: Path) -> None:
-    """Draw the first replica's last lattice beside the density of all."""
+    """Draw the first replica's last lattice beside the density, or the shares, of all."""
     figure, (left, right) = plots.figure(ncols=2, figsize=(10, 4.4), width_ratios=(4, 5))
     first = "first replica, " if result.cells.ndim > 2 else ""
-    plots.lattice(result.cells[(0,) * (result.cells.ndim - 2)], left)
+    plots.lattice(result.cells[(0,) * (result.cells.ndim - 2)], left, rule=result.rule)
     left.set_xlabel(f"{first}step {result.steps:,}")
-    plots.density(result.times, result.density, right)
-    subject = str(result.rule)
+    result.plot(right)
+    subject = result.rule.name
     if isinstance(result, cs.Outcome):
         subject = steered(result.rule, result.move, result.sees)
     save(figure, subject, result.seed, path)
@@ -30,8 +31,8 @@ def write_world(result: cs.Trajectory, path: Path) -> None:
 
 def write_space_time(film: cs.Trajectory, path: Path) -> None:
     figure, ax = plots.figure(figsize=(8, 6))
-    plots.space_time(film.times, _frames(film), ax)
-    save(figure, film.rule, film.seed, path)
+    plots.space_time(film.times, _frames(film), ax, rule=film.rule)
+    save(figure, film.rule.name, film.seed, path)
 
 
 def write_animation(film: cs.Trajectory, path: Path) -> None:
@@ -41,7 +42,7 @@ def write_animation(film: cs.Trajectory, path: Path) -> None:
         frames = frames[np.newaxis]
     elif film.times[-1] < film.steps:
         frames = np.concatenate([frames, film.cells.reshape(frames[:1].shape)])
-    plots.save_animation(frames, path)
+    plots.save_animation(frames, path, rule=film.rule)
 
 
 def write_lesson(lesson: cs.Lesson, path: Path) -> None:
@@ -58,6 +59,7 @@ def _frames(film: cs.Trajectory) -> Cells:
     return film.frames.reshape(len(film.times), *film.cells.shape[-film.rule.dimensions :])
 
 
-def save(figure: Figure, subject: cs.Rule | str, seed: int, path: Path) -> None:
+def save(figure: Figure, subject: str, seed: int, path: Path) -> None:
+    subject = re.sub(r",(?=\w+=)", ", ", subject)  # So that a line may end after a parameter.
     figure.suptitle(plots.literal(textwrap.fill(f"{subject}, seed {seed}", _TITLE_COLUMNS)))
     plots.save_figure(figure, path)

@@ -16,7 +16,7 @@ from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.parsing import parse_sizes
-from cellsteer.cli.starts import choose_world
+from cellsteer.cli.starts import choose_world, read_rule
 from cellsteer.control.agents import AgentOptions
 from cellsteer.control.breeding import Senses
 from cellsteer.control.reaching import UNDECIDED, WITHIN
@@ -84,7 +84,7 @@ def reach(
     --out takes png, svg, pdf, csv (every strategy's density) and json.
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
-    parsed, counts = cs.Rule.parse(rule), parse_sizes("--agents", agents)
+    parsed, counts = read_rule(rule), parse_sizes("--agents", agents)
     if target_density is not None:
         real_number("--target-density", target_density, 0, 1)
     if evolve is not None:

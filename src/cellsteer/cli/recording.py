@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 import cellsteer as cs
+from cellsteer.base.checks import Integers
 from cellsteer.base.errors import InputError
 from cellsteer.cli import display, outputs
 from cellsteer.cli.outputs import FIGURES, format_of
@@ -52,6 +53,7 @@ def record(
     replicas: int,
     steps: int,
     every: int,
+    states: int = 2,
 ) -> Recording[Result]:
     """Call `simulate(every=, frames=, progress=)`, keeping no more than the files need.
 
@@ -72,7 +74,7 @@ def record(
     if filmed and not charted and replicas == 1:
         result = film(simulate)
         return Recording(result, result)
-    stride = series_stride(charted, steps, every, numbers_each=replicas)
+    stride = series_stride(charted, steps, every, numbers_each=replicas * (states - 1))
     with display.progress_bar("Running") as progress:
         result = simulate(every=stride, frames=False, progress=progress)
     return Recording(result, film(simulate_first) if filmed else result)
@@ -97,11 +99,19 @@ def present(
     dimensions = result.rule.dimensions
     shape = result.cells.shape[-dimensions:]
     replicas = len(result.cells) if result.cells.ndim > dimensions else None
-    population = result.cells.sum(axis=tuple(range(-dimensions, 0)), dtype=np.int64)
+    counts = _last_counts(result)
+    population = counts.sum(axis=-1)
     density = population / math.prod(shape)
     setup = {"steps": result.steps, **settings, "seed": result.seed}
     lattice = display.Lattice(result.rule, shape, boundary, replicas)
-    measured = {"population": None if infinite else population, "density": density}
+    measured: dict[str, object] = {
+        "population": None if infinite else population,
+        "density": density,
+    }
+    empty = math.prod(shape) - population
+    shares = np.concatenate([empty[..., None], counts], axis=-1) / math.prod(shape)
+    if result.rule.states > 2:
+        measured |= {"state_names": result.rule.state_names, "shares": shares}
     document = outputs.as_json(command, lattice.fields() | setup | measured)
     for path in paths:
         _write(recording, document, path, boundary, layout)
@@ -114,9 +124,21 @@ def present(
         "population": "infinite" if infinite else display.describe_spread(population, ",.0f"),
         "density": display.describe_spread(density, ".4f"),
     }
+    if result.rule.states > 2:
+        facts["shares"] = display.describe_shares(result.rule.state_names, shares)
     if film.frames is not None and film.every > 1:
         facts["frames"] = f"one in {film.every:,} steps"
     display.show_facts(facts, paths)
+
+
+def _last_counts(result: cs.Trajectory) -> Integers:
+    """Return the cells in each state from 1 up after the last step, which may have no record."""
+    if result.rule.states == 2:
+        lattice = tuple(range(-result.rule.dimensions, 0))
+        return np.expand_dims(result.cells.sum(axis=lattice, dtype=np.int64), -1)
+    if result.steps % result.every:
+        result = cs.simulate(result.rule, result.cells, 0, rng=0, threads=1)
+    return result.populations[..., -1, :]
 
 
 def _write(

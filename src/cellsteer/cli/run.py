@@ -7,14 +7,16 @@ from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options
 from cellsteer.cli.outputs import check_outputs
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
-from cellsteer.cli.starts import choose_boundary, choose_start, read_subject
+from cellsteer.cli.starts import choose_boundary, choose_shares, choose_start, read_subject
 
 
 def run(
     rule: options.RuleOrPattern,
     shape: options.Shape = None,
     density: options.Density = None,
+    shares: options.Shares = None,
     start: options.Start = None,
+    rules: options.Rules = None,
     boundary: options.OwnBoundary = None,
     steps: options.Steps = 100,
     replicas: options.Replicas = None,
@@ -28,11 +30,11 @@ def run(
     """Simulate a rule, or a pattern.
 
     Each side has 100 cells by default. A pattern runs on its own surface.
-    --out takes png, svg, pdf, gif, csv (density by step), npy, rle, cells (last cells) and json.
+    --out takes png, svg, pdf, gif, csv (shares by step), npy, rle, cells (last cells) and json.
     """
     paths = check_outputs(out, FORMATS)
-    parsed, source = read_subject(rule, start)
-    seed = resolve_seed(seed)
+    parsed, source = read_subject(rule, start, rules)
+    mixture, seed = choose_shares(parsed, shares, density, source), resolve_seed(seed)
     first, layout, infinite = source, None, False
     if isinstance(source, cs.Pattern) and shape is None and boundary is None:
         with display.progress_bar("Scouting") as progress:
@@ -41,12 +43,18 @@ def run(
         first, infinite = layout.cells, source.is_infinite(steps)
     check_pattern_outputs(paths, parsed, infinite=infinite)
     boundary = choose_boundary(boundary, source)
-    sides, density, cells = choose_start(
+    sides, _, cells = choose_start(
         parsed, start=first, shape=shape, density=density, replicas=replicas, default_side=100
     )
     if cells is None:
         cells = cs.random_cells(
-            sides, density=density, replicas=replicas, rng=seed, threads=threads, device=device
+            sides,
+            density,
+            shares=mixture,
+            replicas=replicas,
+            rng=seed,
+            threads=threads,
+            device=device,
         )
     stacked = cells.ndim > parsed.dimensions
 
@@ -67,6 +75,7 @@ def run(
         replicas=len(cells) if stacked else 1,
         steps=steps,
         every=every,
+        states=parsed.states,
     )
     settings = {} if layout is None else {"surface": layout.surface.kind}
     present(

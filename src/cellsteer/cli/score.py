@@ -12,6 +12,7 @@ import cellsteer as cs
 from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.options import OUTPUT
+from cellsteer.cli.starts import read_rule
 from cellsteer.cli.tasks import TASK
 
 
@@ -54,7 +55,7 @@ def score(
     chosen, described = tasks.choose_task(task, given)
     with display.progress_bar("Scoring") as progress:
         result = cs.score(
-            rules,
+            list(map(read_rule, rules)),
             task=chosen,
             size=size,
             steps=steps,

@@ -1,4 +1,4 @@
-"""Settle the first lattice from a pattern file, --shape, --density, --start and --replicas."""
+"""Settle the first lattice from a pattern file and the options that describe it."""
 
 import os
 import re
@@ -10,19 +10,22 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 import cellsteer as cs
-from cellsteer.base.checks import Cells, binary_cells, whole_number
+from cellsteer.base.checks import Cells, checked_cells, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_REPLICAS, require_cells
 from cellsteer.cli.outputs import format_of
-from cellsteer.cli.parsing import parse_shape
+from cellsteer.cli.parsing import parse_numbers, parse_shape
+from cellsteer.control.world import steerable
 from cellsteer.engines.job import Boundary
 from cellsteer.evolution.images.pictures import WHITE, Picture
 from cellsteer.patterns import catagolue
+from cellsteer.rules import updates
 
 Source: TypeAlias = cs.Pattern | Cells | str | None  # Text is a file's name, or "single".
 
 _DEFAULT_DENSITY = 0.5
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]+\Z", re.IGNORECASE)  # No rule ends so.
+_RULE_FILE = re.compile(r"(.*\.rule)(@[^/]*|)", re.IGNORECASE)
 _RUNS = re.compile(r"[0-9bo$]+!|(?=[0-9]|.*\$)[0-9bo$]*o")
 _ARRAYS = ("npy", "png")
 _OTHER_IMAGES = ("bmp", "gif", "jpeg", "jpg", "tif", "tiff", "webp")
@@ -35,25 +38,71 @@ class Start(NamedTuple):
     cells: Cells | None  # None for a random start. Replicas come first, if any.
 
 
-def read_subject(text: str, start: str | None) -> tuple[cs.Rule, Source]:
+def read_rule(text: str, folder: Path | None = None) -> cs.Rule:
+    """Read a .rule file, the name of one in `folder`, or a rule's text. Any may end in @n0.01."""
+    if match := _RULE_FILE.fullmatch(text):
+        name, suffixes = match[1], match[2].split("@")[1:]
+    else:
+        stem, *suffixes = text.split("@")
+        name = f"{stem}.rule"
+    if folder and _exists(str(folder / name)) and not (match and _exists(name)):
+        name = str(folder / name)
+    elif not match:
+        return cs.Rule.parse(text)
+    order, noise = updates.read([suffix.lower() for suffix in suffixes])
+    rule = cs.read_rule(name).with_noise(noise or 0)
+    if order is None:
+        return rule
+    return rule.with_update(order.update, order.probability if order.update == "mixed" else None)
+
+
+def read_subject(text: str, start: str | None, rules: Path | None) -> tuple[cs.Rule, Source]:
     """Return the rule and the start, where a pattern file in place of the rule gives both."""
+    if rules is not None and not os.path.isdir(rules):  # noqa: PTH112  As in `_exists`.
+        raise InputError(f"--rules {rules} is no folder; give the one that holds the .rule files")
     try:
-        rule = cs.Rule.parse(text)
+        rule = read_rule(text, rules)
     except InputError:
-        if not (_exists(text) or _EXTENSION.search(text) or _spells_pattern(text)):
+        is_pattern = _exists(text) or _EXTENSION.search(text) or _spells_pattern(text)
+        if _RULE_FILE.fullmatch(text) or not is_pattern:
             raise
     else:
-        return rule, _opened(start, rule)
+        # A pattern may name the very rule that is given as a file.
+        beside = Path(text).parent if _RULE_FILE.fullmatch(text) else None
+        return rule, _opened(start, rule, rules or beside)
     if format_of(Path(text)) in _ARRAYS + _OTHER_IMAGES:
         raise InputError(f"{text} holds no rule; name one, as in: life --start {text}")
     if start is not None:
         raise InputError(f"{text} is a start already; leave out --start, or give a rule instead")
-    pattern = _read_pattern(text)
+    pattern = _read_pattern(text, rules)
     return pattern.rule, pattern
 
 
 def choose_boundary(boundary: Boundary | None, start: Source) -> Boundary:
     return boundary or (start.surface.boundary if isinstance(start, cs.Pattern) else "periodic")
+
+
+def choose_shares(
+    rule: cs.Rule, shares: str | None, density: float | None, start: Source
+) -> list[float] | None:
+    """Return the share of each state in a random start, or None if its density says all."""
+    if shares is None:
+        if rule.states > 2 and density is not None and start is None:
+            raise InputError(
+                f"--density does not say which of the {rule.states} states of {rule.name} to start "
+                "with; give the share of each from state 0 on, as in --shares 0.6,0.3,0.1"
+            )
+        return [1 / rule.states] * rule.states if rule.states > 2 else None
+    if start is not None or density is not None:
+        other = "--density" if start is None else "the start"
+        raise InputError(f"--shares describes a random start; leave out either it or {other}")
+    given = parse_numbers("--shares", shares, example="0.6,0.3,0.1")
+    if len(given) > rule.states:
+        raise InputError(
+            f"--shares has {len(given)} numbers, but {rule.name} has {rule.states} states; "
+            "give one for each"
+        )
+    return given + [0] * (rule.states - len(given))
 
 
 def choose_start(
@@ -76,7 +125,11 @@ def choose_start(
     if isinstance(start, cs.Pattern):
         cells = start.centred(_room_for(start, default_side) if shape is None else sides)
     elif isinstance(start, str):
-        cells = _single_cell(sides) if start == "single" else _read_lattices(start, rule.dimensions)
+        cells = (
+            _single_cell(sides)
+            if start == "single"
+            else _read_lattices(start, rule.dimensions, rule.states)
+        )
     else:
         cells = start
     leading, found = cells.shape[: -rule.dimensions], cells.shape[-rule.dimensions :]
@@ -97,30 +150,30 @@ def choose_world(
     rule: cs.Rule, start: Source, boundary: Boundary | None, **lattice: Any
 ) -> tuple[cs.World, Cells | None]:
     """Return the world and any given cells, from the options that `choose_start` takes."""
-    shape, density, cells = choose_start(rule, start=start, **lattice)
+    shape, density, cells = choose_start(steerable(rule), start=start, **lattice)
     return cs.World(rule, shape, density, choose_boundary(boundary, start)), cells
 
 
 def read_target(path: Path) -> Cells:
     """Return the picture in a file of any kind that a start may be."""
     if _holds_array(str(path)):
-        return _read_lattices(str(path), dimensions=2)
+        return _read_lattices(str(path), dimensions=2, states=2)
     pattern = _read_pattern(str(path))
     return pattern.drawing.framed(pattern.canvas or pattern.box)
 
 
-def _opened(start: Source, rule: cs.Rule) -> Source:
+def _opened(start: Source, rule: cs.Rule, rules: Path | None = None) -> Source:
     """Read `start` if it names a pattern file. The given rule replaces the file's."""
     if isinstance(start, str) and start != "single" and not _holds_array(start):
-        return _read_pattern(start).with_rule(rule)
+        return _read_pattern(start, rules).with_rule(rule)
     return start
 
 
-def _read_pattern(text: str) -> cs.Pattern:
+def _read_pattern(text: str, rules: Path | None = None) -> cs.Pattern:
     """Read the file of this name or, if there is none, the pattern that the text spells."""
     if _spells_pattern(text) and not _exists(text):
-        return cs.Pattern.parse(text, name=reprlib.repr(text))
-    return cs.read_pattern(text)
+        return cs.Pattern.parse(text, name=reprlib.repr(text), rules=rules)
+    return cs.read_pattern(text, rules=rules)
 
 
 def _spells_pattern(text: str) -> bool:
@@ -152,7 +205,7 @@ def _single_cell(shape: tuple[int, ...]) -> Cells:
     return cells
 
 
-def _read_lattices(path: str, dimensions: int) -> Cells:
+def _read_lattices(path: str, dimensions: int, states: int) -> Cells:
     if format_of(Path(path)) != "npy":
         return _read_image(path, dimensions)
     try:
@@ -169,7 +222,7 @@ def _read_lattices(path: str, dimensions: int) -> Cells:
             f"{path} has shape {cells.shape}, but the rule is {dimensions}-dimensional; "
             "save one lattice, or a stack of them with the replicas first"
         )
-    return binary_cells(path, cells)
+    return checked_cells(path, cells, states)
 
 
 def _read_image(path: str, dimensions: int) -> Cells:
@@ -183,4 +236,4 @@ def _read_image(path: str, dimensions: int) -> Cells:
         raise InputError(
             f"{path} has {len(shades):,} rows, but the rule is 1-dimensional; give one"
         )
-    return binary_cells(path, (shades if dimensions == 2 else shades[0]) == 0)
+    return checked_cells(path, (shades if dimensions == 2 else shades[0]) == 0, 2)

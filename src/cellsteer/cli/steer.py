@@ -42,6 +42,7 @@ def steer(
     shape: options.Shape = None,
     density: options.Density = None,
     start: options.Start = None,
+    rules: options.Rules = None,
     boundary: options.OwnBoundary = None,
     steps: options.Steps = 10_000,
     replicas: options.Replicas = None,
@@ -59,7 +60,7 @@ def steer(
     --out takes png, svg, pdf, gif, csv (density by step), npy, rle, cells (last cells) and json.
     """
     paths = check_outputs(out, FORMATS)
-    parsed, source = read_subject(rule, start)
+    parsed, source = read_subject(rule, start, rules)
     check_pattern_outputs(paths, parsed)
     own = {name: given.pop(name, None) for name in CONTROLLERS.parameters()}
     guide, agents = _guide(strategy, controller, own), given_values(given)

@@ -49,7 +49,7 @@ class World:
         density: float = 0.5,
         boundary: Boundary = "periodic",
     ) -> None:
-        rule, sides = covered(rule, "steering", dimensions=2, random=True), checked_shape(shape)
+        rule, sides = steerable(rule), checked_shape(shape)
         if len(sides) != 2:
             raise InputError(
                 f"shape={shape!r} has one axis; give (height, width), as in {sides * 2}"
@@ -62,6 +62,10 @@ class World:
     def description(self) -> dict[str, Any]:
         """Return the world as plain data."""
         return vars(self) | {"rule": str(self.rule), "shape": list(self.shape)}
+
+
+def steerable(rule: RuleLike) -> Rule:
+    return covered(rule, "steering", dimensions=2, random=True)
 
 
 @dataclass(frozen=True)
