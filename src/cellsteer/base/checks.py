@@ -32,7 +32,8 @@ def real_number(name: str, value: object, low: float = -math.inf, high: float = 
     """Return `value` as a finite float from `low` to `high`."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise InputError(f"{name}={value!r} is not a number; use one {_span(low, high)}")
-    if not (low <= value <= high and abs(value) <= sys.float_info.max):  # type: ignore[operator]
+    number: Any = value.item() if isinstance(value, np.generic) else value
+    if not (low <= number <= high and abs(number) <= sys.float_info.max):
         raise InputError(f"{name}={value} is out of range; use a number {_span(low, high)}")
     return float(value)
 

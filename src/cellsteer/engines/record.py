@@ -15,8 +15,9 @@ _NEVER = MAX_STEPS + 1
 
 
 class Record(NamedTuple):
-    """Arrays to fill at step 0 and at every `every` steps after it. An empty one is not wanted."""
+    """Arrays to fill at step `first` and every `every` steps after it. An empty one is not wanted."""
 
+    first: int  # A multiple of `every`. Only the processor takes one other than 0.
     every: int
     populations: NDArray[np.int64]  # (replicas, times, states - 1): of each state from 1 up.
     frames: Cells  # (times, the cells of all replicas)
@@ -35,6 +36,7 @@ class Record(NamedTuple):
         frames: bool,
         empty: Callable[[tuple[int, int], str], Cells],
         states: int = 2,
+        first: int = 0,
         tail: int = _NEVER,
         bytes_a_time: int = 0,
     ) -> "Record":
@@ -42,7 +44,7 @@ class Record(NamedTuple):
 
         `empty` makes room for the frames.
         """
-        times, cells = steps // every + 1, replicas * math.prod(shape)
+        times, cells = (steps - first) // every + 1, replicas * math.prod(shape)
         bytes_a_time += cells * frames + replicas * _BYTES_A_DENSITY * states * density
         require_memory(
             times * bytes_a_time,
@@ -50,6 +52,7 @@ class Record(NamedTuple):
             "record less often with a larger every=, or use fewer steps or replicas",
         )
         return cls(
+            first,
             every,
             np.zeros((replicas, times * density, states - 1), np.int64),
             empty((times * frames, cells), "the frames"),
@@ -83,5 +86,5 @@ class Record(NamedTuple):
 
 
 NO_RECORD = Record(
-    1, np.empty((0, 0, 1), np.int64), np.empty((0, 0), np.uint8), _NEVER, np.empty(0, np.int64)
+    0, 1, np.empty((0, 0, 1), np.int64), np.empty((0, 0), np.uint8), _NEVER, np.empty(0, np.int64)
 )

@@ -295,6 +295,7 @@ def run_recorded(
     rng: RngLike,
     job: Job,
     *,
+    first: int = 0,
     every: int = 1,
     density: bool = False,
     frames: bool = False,
@@ -322,6 +323,7 @@ def run_recorded(
             frames=frames,
             empty=allocator(start),
             states=rule.states,
+            first=first,
         )
     seed = resolve_seed(rng) if rule.random or rng is not None else 0
     keys = replica_keys(seed, len(replicas)) if rule.random else _NO_KEYS

@@ -66,7 +66,7 @@ class Trajectory(Displayed):
     @property
     def times(self) -> NDArray[np.int64]:
         """The steps that were recorded."""
-        return np.arange(0, self.steps + 1, self.every)
+        return np.arange(0, self.steps + 1, self.every)[-self.density.shape[-1] :]
 
     @cached_property
     def shares(self) -> Floats:
@@ -153,23 +153,23 @@ def simulate(
 
 
 def trajectory_of(
-    rule: Rule, cells: Cells, steps: int, seed: int, job: Job, every: int, frames: bool = False
+    rule: Rule,
+    cells: Cells,
+    steps: int,
+    seed: int,
+    job: Job,
+    every: int,
+    frames: bool = False,
+    first: int = 0,
 ) -> Trajectory:
+    """Record from step `first` on, which is a multiple of `every`."""
     final, record = run_recorded(
-        rule, cells, steps, seed, job, every=every, density=True, frames=frames
+        rule, cells, steps, seed, job, first=first, every=every, density=True, frames=frames
     )
     density = record.density_of(final, rule.dimensions)
+    counts = record.counts_of(final, rule.dimensions)
     kept = record.frames_of(final) if frames else None
-    return Trajectory(
-        rule,
-        int(steps),
-        record.every,
-        seed,
-        final,
-        density,
-        kept,
-        record.counts_of(final, rule.dimensions),
-    )
+    return Trajectory(rule, int(steps), record.every, seed, final, density, kept, counts)
 
 
 def tidy(axes: Mapping[str, NDArray[Any]], name: str, values: NDArray[Any]) -> DataFrame:

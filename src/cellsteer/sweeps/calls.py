@@ -78,7 +78,15 @@ def perform_run(
     start = _start(call, rule, shape, density, shares)
     job = Job.checked(boundary, call["threads"], "cpu", call["progress"])
     every = next(stride for stride in _STRIDES if steps <= stride * _MOST_RECORDS)
-    return trajectory_of(as_rule(rule), start, steps, call["rng"], job, every)
+    # A batch needs only what is measured. A run that is replayed shows all its steps.
+    skipped = (steps // every + 1 - _late_times(steps, every)) * isinstance(call["rng"], SeedBatch)
+    return trajectory_of(
+        as_rule(rule), start, steps, call["rng"], job, every, first=skipped * every
+    )
+
+
+def _late_times(steps: int, every: int) -> int:
+    return max(1, (steps // every + 1) // 10)
 
 
 def measure_run(result: Trajectory) -> dict[str, Any]:
@@ -90,7 +98,7 @@ def measure_run(result: Trajectory) -> dict[str, Any]:
         final = np.stack([(cells == state).sum(axis=-1) for state in range(1, states)], axis=-1)
     size, population = cells.shape[-1], final.sum(axis=-1)
     # Sums of whole numbers, so that a run gives the same bits alone and in a batch.
-    times = max(1, len(result.times) // 10)
+    times = _late_times(result.steps, result.every)
     late = result.populations[..., -times:, :]
     late = np.concatenate([size - late.sum(axis=-1, keepdims=True), late], axis=-1)
     commonest = late.max(axis=-1).sum(axis=-1) / (times * size)

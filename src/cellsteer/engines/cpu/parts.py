@@ -161,10 +161,11 @@ def _unpack(grid: Grid, cut: Cut, part: Part, cells: Cells) -> None:
 
 @inline
 def _observe(record: Record, grid: Grid, cut: Cut, part: Part, step: int) -> None:
-    if not record.totals.size:
+    if not record.totals.size or step < record.first:
         return
-    time = step if record.every == 1 else step // record.every
-    due = time * record.every == step
+    since = step - record.first
+    time = since if record.every == 1 else since // record.every
+    due = time * record.every == since
     counted = due and record.populations.size > 0
     for number in range(part.replicas if counted or step >= record.tail else 0):
         replica, top = part.replica + number, part.margin + number * part.rows

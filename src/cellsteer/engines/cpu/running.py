@@ -1,6 +1,5 @@
 """Run a rule to the end: in one span of steps, or for slabs in as many as their margins need."""
 
-
 import numpy as np
 
 from cellsteer.base.checks import Cells

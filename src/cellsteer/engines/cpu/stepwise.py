@@ -47,6 +47,6 @@ class PackedReplicas:
         steps, populations = span.last - span.first, np.zeros(self._shape[0], np.int64)
         setup = self._setup
         update, seconds = setup.prepare(steps, agents, moves=not steps)
-        record = Record(1, NO_RECORD.populations, NO_RECORD.frames, span.last, populations)
+        record = Record(0, 1, NO_RECORD.populations, NO_RECORD.frames, span.last, populations)
         setup.launch(update, agents, span, self._keys, record, self._job, seconds)
         return populations
