@@ -130,7 +130,7 @@ def test_a_pattern_waits_for_its_rule_file(tmp_path, monkeypatch):
     (tmp_path / "Drift.rule").write_bytes(DRIFT)
     page = changed(Simulate(), size=5, file=upload(pair, "pair.rle"))
     assert page.fields["file"].message.object.startswith("pair.rle")
-    assert "Drift" in page.fields["file"].message.object
+    assert "no Drift.rule in the chosen files; choose" in page.fields["file"].message.object
     before = on_screen(changed(page, rule_file=upload(DRIFT, "Drift.rule")))
     asyncio.run(page.step())
     assert before.sum() == 3

@@ -1,6 +1,7 @@
 """The fields for a rule file and a pattern file, which are read as if they lay in one folder."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,7 +26,7 @@ class FileFields:
         self._chosen: tuple[dict[str, Any], ...] = ({}, {})
 
     def read(self) -> Spelled | None:
-        """Read the files if they have changed, and return the rule of the one that is new."""
+        """Read the files if they have changed, and return the rule of a new one, the pattern first."""
         chosen = rule_file, pattern_file = self.rule_field.value, self.pattern_field.value
         if chosen == self._chosen:
             return None
@@ -40,11 +41,9 @@ class FileFields:
                 if not rule_file and pattern_file["size"] <= _LONGEST_QUOTE:
                     self.pattern_code = f"cs.Pattern.parse({self.pattern_field.widget.content()!r})"
         before, self._chosen, self.pattern = self._chosen, chosen, pattern
-        if rule_file and rule_file != before[0]:
-            return rule
         if pattern and pattern_file != before[1]:
             return Spelled(pattern.rule, f"{self.pattern_code}.rule")
-        return None
+        return rule if rule_file != before[0] else None
 
 
 def _read(field: Field, folder: str, reader: Callable[[Path], Content]) -> Content:
@@ -55,6 +54,8 @@ def _read(field: Field, folder: str, reader: Callable[[Path], Content]) -> Conte
             path.write_bytes(field.widget.content())
             return reader(path)
         except cs.InputError as error:
-            raise cs.InputError(str(error).replace(f"{folder}{os.sep}", "")) from error
+            message = str(error).replace(f"{folder}{os.sep}", "")
+            advice = "the chosen files; choose that file too"  # Only a missing rule names a folder.
+            raise cs.InputError(re.sub(f"{re.escape(folder)}[^.]*", advice, message)) from error
         except OSError as error:
             raise cs.InputError(f"cannot keep {path.name} ({error.strerror}); rename it") from error

@@ -11,7 +11,7 @@ import panel as pn
 from cellsteer.app import fields
 from cellsteer.app.fields import Field
 from cellsteer.base.errors import InputError
-from cellsteer.rules import MODELS, Rule, notation, updates
+from cellsteer.rules import Rule, notation, updates
 from cellsteer.rules.legends import Value
 
 Edit = Callable[[Callable[[], str]], Coroutine[Any, Any, None]]
@@ -112,8 +112,8 @@ def _with_parameter(key: str, rule: Rule, value: Value) -> Rule:
 
 def _defaults(rule: Rule) -> dict[str, Value]:
     """Only they tell a parameter's kind, since the text of 2.0 is 2."""
-    model = rule.name.partition("(")[0]
-    return Rule.parse(model).parameters if model in MODELS else {"noise": 0.0}
+    is_model = len(rule.parameters) > 1
+    return Rule.parse(rule.name.partition("(")[0]).parameters if is_model else {"noise": 0.0}
 
 
 def _field(key: str, value: Value) -> Field:
