@@ -26,7 +26,7 @@ class FileFields:
         self._chosen: tuple[dict[str, Any], ...] = ({}, {})
 
     def read(self) -> Spelled | None:
-        """Read the files if they have changed, and return the rule of a new one, the pattern first."""
+        """Read the files if they have changed, and return the rule that a new one brings."""
         chosen = rule_file, pattern_file = self.rule_field.value, self.pattern_field.value
         if chosen == self._chosen:
             return None
