@@ -39,7 +39,6 @@ def table_of(experiment, vary, fixed, repetitions=1, out="runs"):
     [
         ({}, [1 / 3] * 3),
         ({"shares": [0.9, 0.1, 0]}, [0.9, 0.1, 0]),
-        ({"density": 1}, [0, 0.5, 0.5]),
     ],
 )
 def test_each_row_is_the_model_with_its_parameters_and_seed(start, shares):
@@ -58,9 +57,10 @@ def test_each_row_is_the_model_with_its_parameters_and_seed(start, shares):
     assert cs.replay("runs", 5).shares[-1, 2] == table.final_share_2[5]
 
 
-def test_densities_of_many_states_share_a_batch():
-    table = table_of("run", {"density": [0, 1]}, {"rule": "wireworld", **SMALL}, 20)
-    assert table.final_density.tolist() == [0] * 20 + [1] * 20
+def test_shares_are_an_axis():
+    shares = [(0, 0, 0, 1), (1, 0, 0, 0)]
+    table = table_of("run", {"shares": shares}, {"rule": "wireworld", **SMALL}, 20)
+    assert table.final_density.tolist() == [1] * 20 + [0] * 20
 
 
 def test_order_cancels_neither_across_runs_nor_in_time():
@@ -99,6 +99,7 @@ def test_noise_is_an_axis_for_agents_too():
         ({}, {"rule": "sirs", "shares": [0.5, 0.5]}, "each of 3 states"),
         ({}, {"rule": "sirs", "shares": [0.5, 0.4, 0]}, "shares sum to 0.9"),
         ({}, {"rule": "sirs", "shares": [1, 0, 0], "density": 0.5}, "either density or shares"),
+        ({"density": [0.5]}, {"rule": "sirs"}, "which of the 3 states"),
         ({}, {"rule": "missing.rule"}, "missing.rule"),
     ],
 )

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.base.checks import Floats, real_numbers
+from cellsteer.base.checks import real_numbers
 from cellsteer.base.errors import InputError
 from cellsteer.base.parameters import parameters_of
 from cellsteer.base.streams import SeedBatch
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.control.names import CONTROLLERS
+from cellsteer.control.world import steerable
 from cellsteer.engines.job import Boundary, Job
 from cellsteer.evolution import Found, Score, evolve, score
 from cellsteer.evolution.names import TASKS
@@ -42,25 +43,22 @@ def _start(call: Call, rule: RuleLike, shape: Any, density: Any, shares: Any = N
         if real_numbers("shares", shares, 0, 1).shape != (rule.states,):
             raise InputError(f"shares={shares} is not one number for each of {rule.states} states")
     elif rule.states > 2:
-        density, shares = None, _even_shares(rule.states, density)
+        if density is not None:
+            raise InputError(
+                f"density does not say which of the {rule.states} states of {rule.name} to start "
+                "with; give the share of each from state 0 on, as in shares=[0.6, 0.3, 0.1]"
+            )
+        shares = np.full(rule.states, 1 / rule.states)
     seed, threads = call["rng"], call["threads"]
     replicas = len(seed.seeds) if isinstance(seed, SeedBatch) else None
     sides *= rule.dimensions // len(sides)
     return random_cells(sides, density, shares=shares, replicas=replicas, rng=seed, threads=threads)
 
 
-def _even_shares(states: int, density: Any) -> Floats:
-    """Divide each density among the states from 1 up. Without one, state 0 has an equal share."""
-    if density is None:
-        return np.full(states, 1 / states)
-    living = real_numbers("density", density, 0, 1)[..., None]
-    return np.where(np.arange(states), living / (states - 1), 1 - living)
-
-
 def _world(
     call: Call, rule: RuleLike, shape: Any, density: Any, options: dict[str, Any]
 ) -> tuple[World, Any]:
-    start = _start(call, rule, shape, density)
+    start = _start(call, steerable(as_rule(rule)), shape, density)
     own = _take(options, WORLD_OPTIONS)
     return World(rule, start.shape[-2:], np.ravel(density)[0], **own), start
 
