@@ -1,5 +1,5 @@
 site_name: cellsteer
-site_description: Simulate two-state cellular automata, evolve rules that compute, and steer worlds.
+site_description: Simulate cellular automata, evolve rules that compute, and steer worlds.
 use_directory_urls: false
 
 theme:

@@ -86,7 +86,7 @@ class Evolve(Page):
             self.board.show(np.pad(self._diagram, ((0, self._size), (0, 0))))
             return "generation 0. The top row is the ring that each best rule will be given."
         status = f"generation {self._search.generation:,}, fitness {self._fitness[-1]:.3f}"
-        status += f", score {self._score.value:.3f} (constant answer: {self._score.baseline:.3f})"
+        status += f", score {self._score.value:.3f} (baseline: {self._score.baseline:.3f})"
         names = [domain.name for domain in self._particles.domains]
         if self._filtering and names:
             walls_first = self._particles.filter(self._diagram) + 1

@@ -15,7 +15,7 @@ _NEVER = MAX_STEPS + 1
 
 
 class Record(NamedTuple):
-    """Arrays to fill at step `first` and every `every` steps after it. An empty one is not wanted."""
+    """Arrays to fill at step `first`, and then every `every` steps. An empty one is not wanted."""
 
     first: int  # A multiple of `every`. Only the processor takes one other than 0.
     every: int
