@@ -53,18 +53,26 @@ def extra_bytes(rule: Rule, layout: Layout) -> int:
 
 
 def source_of(rule: Rule, layout: Layout) -> Source:
-    transition, distances = rule.transition, distances_of(rule, layout)
+    source = _source_by_read(rule)
+    return source._replace(distances=distances_of(rule, layout)[source.distances])
+
+
+@lru_cache(maxsize=16)
+def _source_by_read(rule: Rule) -> Source:
+    """Return a source whose distances are still indices among the neighbours and the cell."""
+    transition, reads = rule.transition, np.arange(len(rule.neighbourhood) + 1)
     if is_small(rule):
-        return Small(distances, *_small_tables(rule), len(distances) / 8)
-    zeros = np.zeros((len(distances), 1), np.uint8)
+        return Small(reads, *_small_tables(rule), len(reads) / 8)
+    zeros, states = np.zeros((len(reads), 1), np.uint8), np.uint32(rule.states)
     quiet = not rule.probabilistic and not transition.outcomes_for(zeros[0], zeros[1:])[0]
     if _is_listable(rule):
-        no_nodes = np.empty(0, np.uint32)
-        return Large(distances, np.uint32(rule.states), no_nodes, _listed(rule), quiet, 2.0)
+        blocks = forms.arrangements(rule.states, len(reads))
+        outcomes = transition.outcomes_for(blocks[-1], blocks[:-1]).astype(np.uint8)
+        return Large(reads, states, np.empty(0, np.uint32), outcomes, quiet, 2.0)
     assert isinstance(transition, Tree)
     nodes = (transition.nodes * rule.states).astype(np.uint32).ravel()
     outcomes = transition.nodes.astype(np.uint8).ravel()
-    return Large(distances[transition.reads], np.uint32(rule.states), nodes, outcomes, quiet, 8.0)
+    return Large(reads[transition.reads], states, nodes, outcomes, quiet, 8.0)
 
 
 def _is_listable(rule: Rule) -> bool:
@@ -72,12 +80,6 @@ def _is_listable(rule: Rule) -> bool:
         len(rule.neighbourhood) < 20
         and rule.states ** (len(rule.neighbourhood) + 1) <= _MOST_LISTED
     )
-
-
-@lru_cache(maxsize=16)
-def _listed(rule: Rule) -> Cells:
-    blocks = forms.arrangements(rule.states, len(rule.neighbourhood) + 1)
-    return rule.transition.outcomes_for(blocks[-1], blocks[:-1]).astype(np.uint8)
 
 
 def is_small(rule: Rule) -> bool:
