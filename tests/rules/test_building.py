@@ -222,3 +222,32 @@ def test_the_tables_that_are_damaged_below_are_sound():
 def test_a_damaged_table_is_refused(text):
     with pytest.raises(cs.InputError, match="damaged or cut short"):
         Rule.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("function", "states", "counted"),
+    [
+        (lambda cell, counts: 2 if counts[2] else 1 if counts[1] else cell, 3, [1]),
+        (lambda cell, counts: counts / 8, 12, lambda cell: cell),
+        (lambda cell, counts: 1 if counts[37] >= 6 else cell, 50, [1]),
+    ],
+)
+def test_a_function_that_reads_an_uncounted_state_is_refused(function, states, counted):
+    with pytest.raises(cs.InputError, match="counted= must list"):
+        Rule.from_counts(function, states=states, counted=counted)
+
+
+def test_the_uncounted_states_may_be_summed():
+    def rest(cell, counts):
+        return {0: (counts[[0, 2, 3]] / 8).sum(), 1: counts[1] / 8}
+
+    assert Rule.from_counts(rest, states=4, counted=1) == Rule.from_counts(rest, states=4)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [lambda cell, counts: counts[2] > 1, lambda cell, counts: (cell + 1) % 3, lambda block: 0],
+)
+def test_forgotten_states_and_wrong_arguments_are_named(function):
+    with pytest.raises(cs.InputError, match="states="):
+        Rule.from_counts(function)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle, islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,12 +11,14 @@ from cellsteer.base.checks import Integers, integers
 from cellsteer.base.errors import InputError
 from cellsteer.rules import forms
 from cellsteer.rules.forms import Form
-from cellsteer.rules.functions import Case, Function, tabulate
+from cellsteer.rules.functions import Case, Function, needs_checking, require_alike, tabulate
 from cellsteer.rules.neighbourhoods import Neighbourhood
 from cellsteer.rules.transitions import distinct
 
 States: TypeAlias = int | Sequence[int]
 Counted: TypeAlias = States | Callable[[int], States] | None
+
+_PROBES = 2048
 
 
 def of_function(function: Function, states: int, neighbourhood: Neighbourhood) -> Form:
@@ -51,8 +54,23 @@ def of_counts(
                 yield cell, counts
 
     outcomes, chances = distinct(tabulate(function, cases, states))
+    if needs_checking(function):
+        _require_only_counted(function, classes, size)
     rows = np.split(outcomes, np.cumsum(lengths)[:-1])
     return forms.of_counts(neighbourhood, list(zip(classes, rows, strict=True)), chances)
+
+
+def _require_only_counted(function: Function, classes: list[Integers], size: int) -> None:
+    """Try neighbourhoods as they are, and with each class of states under its first."""
+    states, rng = len(classes), np.random.default_rng(0)
+    merging = [cell for cell, each in enumerate(classes) if each.max() < states - 1]
+    for cell in islice(cycle(merging), _PROBES):
+        # Sparse weights give large counts of a few states, as well as even mixtures.
+        weights = rng.dirichlet(np.full(states, rng.choice([0.5, 2, states]) / states))
+        counts, merged = rng.multinomial(size, weights), np.zeros(states, np.int64)
+        merged[np.unique(classes[cell], return_index=True)[1]] = np.bincount(classes[cell], counts)
+        fix = "counted= must list every state whose count matters"
+        require_alike(function, (cell, counts), (cell, merged), states, fix)
 
 
 def _classes(states: int, counted: Any) -> Integers:

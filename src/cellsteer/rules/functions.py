@@ -39,8 +39,7 @@ def tabulate(function: Function, cases: Cases, states: int) -> Table:
     if not callable(function):
         raise InputError(f"function={reprlib.repr(function)} cannot be called; pass a function")
     outputs = [_output(function, case, states) for case in cases()]
-    # The named models draw nothing, and a sweep builds hundreds of them.
-    if getattr(function, "__module__", None) != "cellsteer.rules.models":
+    if needs_checking(function):
         stride = len(outputs) // _MOST_CALLS + 1
         _require_no_draws(function, [*islice(cases(), 0, None, stride)], outputs[::stride], states)
     if all(type(output) is int for output in outputs):
@@ -48,6 +47,24 @@ def tabulate(function: Function, cases: Cases, states: int) -> Table:
     require_memory(8 * states * len(outputs), "the chances", "use fewer states or neighbours")
     certain = np.eye(states)
     return np.array([certain[each] if type(each) is int else each for each in outputs])
+
+
+def needs_checking(function: Function) -> bool:
+    """The named models are known to be sound, and a sweep builds hundreds of them."""
+    return getattr(function, "__module__", None) != "cellsteer.rules.models"
+
+
+def require_alike(function: Function, one: Case, other: Case, states: int, fix: str) -> None:
+    """Refuse a function that tells apart two cases which share an entry of its table."""
+    outputs = [_output(function, case, states) for case in (one, other)]
+    if outputs[0] == outputs[1]:
+        return
+    first, second = (np.arange(states) == each if type(each) is int else each for each in outputs)
+    if not np.allclose(first, second, rtol=0, atol=_ROUNDING):
+        raise InputError(
+            f"the rule's function returned {reprlib.repr(outputs[0])} for {_spelled(one)}, but "
+            f"{reprlib.repr(outputs[1])} for {_spelled(other)}; {fix}"
+        )
 
 
 def _require_no_draws(
@@ -68,7 +85,13 @@ def _require_no_draws(
 
 
 def _output(function: Function, case: Case, states: int) -> Output:
-    output = function(*map(copy.copy, case))
+    try:
+        output = function(*map(copy.copy, case))
+    except (IndexError, TypeError) as error:
+        raise InputError(
+            f"the rule's function raised {error!r} for {_spelled(case)}; from_counts passes the "
+            f"cell and a count for each of states={states}, and from_function the block alone"
+        ) from error
     plain = output.tolist() if isinstance(output, np.ndarray | np.generic) else output
     if isinstance(plain, Real):
         if 0 <= plain < states and plain == int(plain):  # type: ignore[operator, call-overload]
@@ -89,7 +112,8 @@ def _output(function: Function, case: Case, states: int) -> Output:
             else f"a state from 0 to {states - 1}"
         )
         raise InputError(
-            f"{fault}it must return {one}, or a chance for each of the {states} states"
+            f"{fault}it must return {one}, or a chance for each of the {states} states "
+            "that states= gives it"
         )
     if not (min(plain) >= -_ROUNDING and abs(sum(plain) - 1) <= _ROUNDING):
         raise InputError(

@@ -204,7 +204,7 @@ class Rule:
         counted : int, list of ints or callable, optional
             The states whose counts matter, or a function of `cell` that gives them. Neighbours in
             any other state are then counted under the lowest such state, which keeps the table
-            small.
+            small. A function that is seen to tell them apart is refused.
 
         Examples
         --------
