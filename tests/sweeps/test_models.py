@@ -38,7 +38,7 @@ def table_of(experiment, vary, fixed, repetitions=1, out="runs"):
     ("start", "shares"),
     [
         ({}, [1 / 3] * 3),
-        ({"shares": [0.9, 0.1, 0]}, [0.9, 0.1, 0]),
+        ({"shares": [0.9, 0.1]}, [0.9, 0.1, 0]),
     ],
 )
 def test_each_row_is_the_model_with_its_parameters_and_seed(start, shares):
@@ -61,6 +61,34 @@ def test_shares_are_an_axis():
     shares = [(0, 0, 0, 1), (1, 0, 0, 0)]
     table = table_of("run", {"shares": shares}, {"rule": "wireworld", **SMALL}, 20)
     assert table.final_density.tolist() == [1] * 20 + [0] * 20
+
+
+def test_the_update_order_is_an_axis():
+    vary = {"update": ["parallel", "serial", "shuffled"]}
+    for row in table_of("run", vary, {"rule": "life", **SMALL}, 2).itertuples():
+        rule, cells = cs.Rule.parse("life"), cs.random_cells((12, 12), rng=row.seed)
+        assert row.population == cs.run(rule.with_update(row.update), cells, 29, rng=row.seed).sum()
+
+
+@pytest.mark.parametrize(
+    ("fixed", "result"),
+    [
+        ({"rule": "sirs"}, "mean_share_1"),
+        ({"rule": "ising"}, "order"),
+        ({"rule": "MGE5", "noise": 0.1}, "order"),
+        ({"rule": "MGE5"}, "final_density"),
+        ({"rule": "life@n0.1"}, "final_density"),
+        ({"rule": "contact_process"}, "final_density"),
+    ],
+)
+def test_the_main_result_neither_lumps_states_nor_cancels(fixed, result):
+    assert cs.sweep("run", {}, fixed=fixed | SMALL, out="runs").summarise(None)[0] == result
+
+
+def test_a_state_is_not_guessed_from_its_name():
+    swept = cs.sweep("run", {}, fixed={"rule": "sirs", **SMALL}, out="runs")
+    with pytest.raises(cs.InputError, match=r"one of mean_share_0, mean_share_1, mean_share_2$"):
+        swept.summary("mean_share_infected")
 
 
 def test_order_cancels_neither_across_runs_nor_in_time():
@@ -96,7 +124,7 @@ def test_noise_is_an_axis_for_agents_too():
         ({"rule": ["domany_kinzel", "W90"]}, {"p1": 0.5}, "at rule='W90': W90 is no named model"),
         ({"p1": [0.5, 1.5]}, {"rule": "domany_kinzel"}, "at p1=1.5"),
         ({"noise": [0, -0.1]}, {"rule": "life"}, "noise=-0.1 is out of range"),
-        ({}, {"rule": "sirs", "shares": [0.5, 0.5]}, "each of 3 states"),
+        ({}, {"rule": "sirs", "shares": [0.25] * 4}, "each of 3 states"),
         ({}, {"rule": "sirs", "shares": [0.5, 0.4, 0]}, "shares sum to 0.9"),
         ({}, {"rule": "sirs", "shares": [1, 0, 0], "density": 0.5}, "either density or shares"),
         ({"density": [0.5]}, {"rule": "sirs"}, "which of the 3 states"),
@@ -138,13 +166,13 @@ def test_the_command_finds_a_rule_beside_its_experiment():
     Path("study").mkdir()
     Path("study/shift.rule").write_text(SHIFT)
     Path("study/noise.toml").write_text(
-        'experiment = "run"\n[fixed]\nshape = 12\nsteps = 1\nshares = [1, 0, 0]\n[vary]\n'
+        'experiment = "run"\n[fixed]\nshape = 12\nsteps = 1\nshares = [1, 0, 0, 0]\n[vary]\n'
         'noise = { from = 0, to = 1, step = 1 }\nrule = ["shift.rule", "wireworld"]'
     )
     line = "-m cellsteer sweep study/noise.toml --out runs --result final_share_0"
     shown = subprocess.run([sys.executable, *line.split()], capture_output=True, text=True)
-    assert "at noise=0, rule='wireworld': shares=[1, 0, 0]" in shown.stderr
-    text = Path("study/noise.toml").read_text().replace("wireworld", "brians_brain")
+    assert "shares=[1, 0, 0, 0] is not one number for each of 3 states" in shown.stderr
+    text = Path("study/noise.toml").read_text().replace("[1, 0, 0, 0]", "[1, 0, 0]")
     Path("study/noise.toml").write_text(text)
     shown = subprocess.run([sys.executable, *line.split()], capture_output=True, text=True)
     assert "3-state rule" in shown.stdout

@@ -40,8 +40,10 @@ def _start(call: Call, rule: RuleLike, shape: Any, density: Any, shares: Any = N
     if len(sides) > rule.dimensions:
         raise InputError(f"shape={shape} has two sides, but {rule.name} runs on a ring; give one")
     if shares is not None:
-        if real_numbers("shares", shares, 0, 1).shape != (rule.states,):
+        given = real_numbers("shares", shares, 0, 1)
+        if given.ndim != 1 or given.size > rule.states:
             raise InputError(f"shares={shares} is not one number for each of {rule.states} states")
+        shares = np.pad(given, (0, rule.states - given.size))
     elif rule.states > 2:
         if density is not None:
             raise InputError(

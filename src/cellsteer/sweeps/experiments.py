@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import product
+from string import digits
 from typing import Any, TypedDict
 
 import numpy as np
@@ -100,5 +101,9 @@ def require_known(names: Collection[str], known: Collection[str], what: str) -> 
     for name in names:
         if name not in known:
             near = difflib.get_close_matches(name.lower(), known, n=1)
-            fix = f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(known)}"
+            stem = near[0].rstrip(digits) if near else ""
+            # Of a numbered series, the nearest in spelling is no likelier than the rest.
+            series = [each for each in known if not near or each.rstrip(digits) == stem]
+            alone = near and len(series) == 1
+            fix = f"did you mean {near[0]!r}?" if alone else f"use one of {', '.join(series)}"
             raise InputError(f"{name!r} is not a {what}; {fix}")

@@ -19,6 +19,7 @@ from cellsteer.sweeps.catalogue import as_experiment
 from cellsteer.sweeps.changes import reason_to_repeat
 from cellsteer.sweeps.experiments import Call, require_known
 from cellsteer.sweeps.grid import Parameters, plain, result_name
+from cellsteer.sweeps.rule_parameters import main_result_of_run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -148,9 +149,10 @@ class Sweep(Displayed):
         ]
         if results.columns.empty:
             raise InputError(f"no run in {self.folder} gave a number; see the table's column error")
-        result = result or next(
-            (name for name in _MAIN_RESULTS if name in results), results.columns[0]
-        )
+        main: tuple[str, ...] = _MAIN_RESULTS
+        if self.experiment == "run":
+            main = (main_result_of_run(_manifest(self.folder).grid), *main)
+        result = result or next((name for name in main if name in results), results.columns[0])
         require_known([result], list(results.columns), "numeric result")
         points = [table[name] for name in self.varied] or [table.seed * 0]
         summary = results[result].astype(float).groupby(points).agg(["count", "mean", "std"])

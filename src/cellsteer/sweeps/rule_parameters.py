@@ -1,19 +1,24 @@
-"""Rules in a grid: their noise and their models' parameters as axes, and `.rule` files."""
+"""Rules in a grid: their noise, order and models' parameters as axes, and `.rule` files."""
 
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cellsteer.base.parameters import parameters_of
-from cellsteer.rules import MODELS, as_rule
+from cellsteer.rules import MODELS, Rule, as_rule
 from cellsteer.rules.golly import read_rule
 from cellsteer.sweeps.experiments import Call
 from cellsteer.sweeps.grid import ParameterGrid
 
 RULE_PARAMETERS = (
     "noise",
+    "update",
     *dict.fromkeys(name for model in MODELS.values() for name in parameters_of(model)),
 )
+_SAMPLES = 512  # Neighbourhoods on which a symmetry is tried.
+_MOST_CELLS = 2**22
 
 
 def perform_with_rule(
@@ -21,7 +26,36 @@ def perform_with_rule(
 ) -> Any:
     """Give the rule those of the options that `names` lists, and `perform` the rest."""
     own = {name: options.pop(name) for name in names if name in options}
-    return perform(call, rule=as_rule(rule).with_parameters(**own) if own else rule, **options)
+    update = own.pop("update", None)
+    changed = as_rule(rule).with_parameters(**own) if own else as_rule(rule)
+    return perform(call, rule=changed.with_update(update) if update else changed, **options)
+
+
+def main_result_of_run(grid: ParameterGrid) -> str:
+    """Choose a column whose mean shows what the grid's rules do.
+
+    The density lumps many states together. Under a random rule that treats 0 and 1 alike, runs
+    order in opposite ways, and its mean is a half whatever happens.
+    """
+    rules = [*map(as_rule, grid.vary.get("rule") or [grid.fixed["rule"]])]
+    if any(rule.states > 2 for rule in rules):
+        return "mean_share_1"
+    noisy = "noise" in grid.fixed | grid.vary
+    if all((noisy or rule.noise or rule.probabilistic) and _is_symmetric(rule) for rule in rules):
+        return "order"
+    return "final_density"
+
+
+def _is_symmetric(rule: Rule) -> bool:
+    rng, transition = np.random.default_rng(0), rule.transition
+    cells = len(rule.neighbourhood) + 1
+    samples = min(_SAMPLES, _MOST_CELLS // cells)
+    blocks = (rng.random((cells, samples)) < rng.random(samples)).astype(np.uint8)
+    plain, swapped = (
+        transition.outputs(transition.outcomes_for(each[0], each[1:]))
+        for each in (blocks, 1 - blocks)
+    )
+    return np.allclose(plain + swapped, 1)
 
 
 def rule_in(value: Any, folder: Path = Path()) -> Any:
