@@ -26,6 +26,7 @@ def rows() -> Iterator[Row]:
         yield from _generations(folder)
         yield from _wide(folder)
         yield from _table(folder)
+    yield _langton()
     yield from _chances()
     yield from _memory()
 
@@ -102,6 +103,21 @@ def _table(folder: Path) -> Iterator[Row]:
     )
     yield versus(ours, loop, target=1)
     yield versus(ours, bgolly, target=10)
+
+
+def _langton() -> Row:
+    """Langton's loops from Golly's collection, on the plane. The rate is in steps a second."""
+    work, steps = "Langton's loops, 2,000 steps: steps a second", 2000
+    folder = golly.collection()
+    if folder is None:
+        return Row(work, "skipped: Golly's collection is not installed")
+    path, rules = folder / "Patterns/Loops/Langtons-Loops.rle", folder / "Rules"
+    pattern = cs.read_pattern(path, rules=rules)
+    board = golly.PatternFile(path, "RuleLoader", rules)
+    ours = partial(cs.run, pattern, steps=steps, threads=1)
+    require_agreement("bgolly", board.population(steps), np.count_nonzero(ours()))
+    peer = Entrant("bgolly, RuleLoader", steps, lambda: board.stepping_seconds(steps))
+    return versus(*race(timed(work, steps, ours), peer), target=1)
 
 
 def _chances() -> Iterator[Row]:
