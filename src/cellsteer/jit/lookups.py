@@ -22,12 +22,14 @@ from cellsteer.jit.words import (
     Line,
     as_bytes,
     call,
+    repeated,
     shuffle,
 )
 
 DEAD, LIVE = 127, 255
 TABLE_ENTRIES = 128
 CHOICES = 16  # The bytes that one shuffle chooses among.
+CODES = LINE_BYTES // 4
 
 _BYTES = ir.VectorType(BYTE, LINE_BYTES)
 
@@ -61,6 +63,15 @@ def minus(builder: Llvm, left: Llvm, right: Llvm) -> Llvm:
     return builder.bitcast(
         builder.sub(as_bytes(builder, left), as_bytes(builder, right)), left.type
     )
+
+
+@instruction(LINE, LINE, types.uint32, types.int64)
+def with_digits(builder: Llvm, codes: Llvm, base: Llvm, address: Llvm) -> Llvm:
+    """Append to each of `CODES` numbers of 32 bits one digit, from the bytes at `address`."""
+    wide, narrow = ir.VectorType(base.type, CODES), ir.VectorType(BYTE, CODES)
+    digits = builder.load(builder.inttoptr(address, narrow.as_pointer()), align=1)
+    raised = builder.mul(builder.bitcast(codes, wide), repeated(builder, base, CODES))
+    return builder.bitcast(builder.add(raised, builder.zext(digits, wide)), codes.type)
 
 
 def _comparison(operator: str) -> Callable[..., Line]:

@@ -122,6 +122,16 @@ def count_bits(builder: Llvm, lane: Llvm) -> Llvm:
     return builder.ctpop(lane)
 
 
+@instruction(types.int64, types.uint64)
+def lowest_bit(builder: Llvm, lane: Llvm) -> Llvm:
+    return builder.cttz(lane, ir.IntType(1)(0))
+
+
+@instruction(types.int64, types.uint64)
+def highest_bit(builder: Llvm, lane: Llvm) -> Llvm:
+    return builder.sub(INT64(LANE_BITS - 1), builder.ctlz(lane, ir.IntType(1)(0)))
+
+
 @instruction(types.int64, types.uint64, types.uint64)
 def high_product(builder: Llvm, left: Llvm, right: Llvm) -> Llvm:
     wide = ir.IntType(2 * LANE_BITS)

@@ -17,7 +17,7 @@ Advance: TypeAlias = Callable[[Cells, int], Cells]  # Cells after some steps, by
 
 # Even, as a blinking background needs, and multiples of the common periods.
 _SMALL_RULES_LEG = 120
-_MARGIN = 24  # Under other rules a cell costs more, so it pays to fit the lattice more closely.
+_MARGIN = 48  # Under other rules a cell costs more, so it pays to fit the lattice more closely.
 
 
 class Scouted(NamedTuple):

@@ -27,9 +27,9 @@ from cellsteer.jit.words import (
     LINE_BYTES,
     any_bits,
     bits_as_bytes,
-    count_bits,
     fill_line,
     lane_numbers,
+    lowest_bit,
     read_line,
     select,
     write_line,
@@ -136,7 +136,7 @@ def _settle(update: ByRows, origins: Origins, grid: Grid, row: int, left: int) -
     for tie in range(0, count, 2):
         flags = ties[tie]
         while flags:
-            x = np.int64(ties[tie + 1]) + count_bits(~flags & flags - np.uint64(1))
+            x = np.int64(ties[tie + 1]) + lowest_bit(flags)
             number = number_at(origins, x)
             write_byte(row + x, state_for(update.chances.at_least, read_byte(row + x), number))
             flags &= flags - np.uint64(1)

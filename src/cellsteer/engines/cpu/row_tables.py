@@ -11,9 +11,18 @@ from cellsteer.base.checks import Cells, Integers
 from cellsteer.engines.cpu.general import distances_of
 from cellsteer.engines.cpu.grids import Grid, Layout
 from cellsteer.jit.compiling import inline
-from cellsteer.jit.lookups import CHOICES, at_most, choose, minus
-from cellsteer.jit.pointers import bytes_at, pointer_like, start_of
-from cellsteer.jit.words import LINE_BYTES, LOW_BITS, any_bits, fill_line, read_line, write_line
+from cellsteer.jit.lookups import CHOICES, CODES, at_most, choose, minus, with_digits
+from cellsteer.jit.pointers import Pointer, bytes_at, pointer_like, start_of
+from cellsteer.jit.words import (
+    LINE_BYTES,
+    LOW_BITS,
+    any_bits,
+    fill_line,
+    highest_bit,
+    lowest_bit,
+    read_line,
+    write_line,
+)
 from cellsteer.rules import Rule, forms
 from cellsteer.rules.transitions import Lookup, Tree
 
@@ -123,51 +132,66 @@ def _find_in_small(small: Small, grid: Grid, room: int, y: int) -> None:
 
 def _find_in_large(large: Large, grid: Grid, room: int, y: int) -> None:
     layout, row = grid.layout, y * grid.layout.pitch
-    entries, reads = pointer_like(room, large.nodes), len(large.distances)
+    entries = pointer_like(room, large.nodes)
     first, end = _active_columns(grid, row) if large.quiet else (0, layout.columns)
     for left in range(row + first, row + end, _COLUMNS_AT_ONCE):
         count, outcomes = min(_COLUMNS_AT_ONCE, row + end - left), bytes_at(grid.spare + left)
+        if large.nodes.size:
+            _walk_tree(large, grid.cells + left, entries, count)
+        else:
+            _write_codes(large, grid.cells + left, room, count)
         for x in range(count):
-            entries[x] = 0
-        for read in range(reads - 1):
-            states = bytes_at(grid.cells + left + large.distances[read])
-            if large.nodes.size:
-                for x in range(count):
-                    entries[x] = large.nodes[np.uint32(entries[x] + states[x])]
-            else:
-                for x in range(count):
-                    entries[x] = (entries[x] + states[x]) * large.states
-        states = bytes_at(grid.cells + left + large.distances[reads - 1])
+            outcomes[x] = large.outcomes[entries[x]]
+
+
+@inline
+def _write_codes(large: Large, cells: int, entries: int, count: int) -> None:
+    for x in range(0, count, 2 * CODES):
+        low = high = fill_line(0)
+        for distance in large.distances:
+            low = with_digits(low, large.states, cells + x + distance)
+            high = with_digits(high, large.states, cells + x + distance + CODES)
+        write_line(entries + 4 * x, low)
+        write_line(entries + 4 * x + LINE_BYTES, high)
+
+
+@inline
+def _walk_tree(large: Large, cells: int, entries: Pointer, count: int) -> None:
+    states = bytes_at(cells + large.distances[0])
+    for x in range(count):
+        entries[x] = states[x]
+    for read in range(1, len(large.distances)):
+        states = bytes_at(cells + large.distances[read])
         for x in range(count):
-            outcomes[x] = large.outcomes[np.uint32(entries[x] + states[x])]
+            entries[x] = large.nodes[entries[x]] + states[x]
 
 
 @inline
 def _active_columns(grid: Grid, row: int) -> tuple[int, int]:
-    """Clear a row of the spare plane at both ends, as far as all that it sees is 0."""
-    first, end = 0, grid.layout.columns
-    while first < end and _is_empty(grid, row + first, min(LINE_BYTES, end - first)):
-        write_line(grid.spare + row + first, fill_line(0))
-        first += LINE_BYTES
-    while first < end:
-        last = (end - 1) // LINE_BYTES * LINE_BYTES
-        if not _is_empty(grid, row + last, end - last):
-            break
-        write_line(grid.spare + row + last, fill_line(0))
-        end = last
-    return first, end
+    """Clear a row of the spare plane, and return the stretch of it that sees more than zeros."""
+    columns, halo = grid.layout.columns, grid.layout.halo_columns
+    for x in range(0, columns, LINE_BYTES):
+        write_line(grid.spare + row + x, fill_line(0))
+    for left in range(-halo, columns + halo, LINE_BYTES):
+        flags = _occupied(grid, row, left)
+        if flags:
+            first, right = left + lowest_bit(flags), columns + halo - 1
+            right -= (right - left) % LINE_BYTES
+            while not _occupied(grid, row, right):
+                right -= LINE_BYTES
+            last = right + highest_bit(_occupied(grid, row, right))
+            return max(first - halo, 0), min(last + 1 + halo, columns)
+    return 0, 0
 
 
 @inline
-def _is_empty(grid: Grid, at: int, count: int) -> bool:
+def _occupied(grid: Grid, row: int, left: int) -> np.uint64:
+    """Return a bit for each of a line's columns, set if a row in reach has more than 0 there."""
     layout, seen = grid.layout, fill_line(0)
     for y in range(-layout.halo_rows, layout.halo_rows + 1):
-        centre = grid.cells + at + y * layout.pitch
-        seen = (
-            seen | read_line(centre - layout.halo_columns) | read_line(centre + layout.halo_columns)
-        )
-    # The two lines overlap, unless the halo is wide. Bytes past the last cell hold anything.
-    return 2 * layout.halo_columns <= count and not any_bits(seen) << np.uint64(LINE_BYTES - count)
+        seen = seen | read_line(grid.cells + row + left + y * layout.pitch)
+    past_halo = max(left + LINE_BYTES - layout.columns - layout.halo_columns, 0)
+    return np.uint64(any_bits(seen) & ~np.uint64(0) >> np.uint64(past_halo))
 
 
 FINDERS: dict[type, Callable[..., None]] = {Small: _find_in_small, Large: _find_in_large}
