@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cellsteer.base.checks import Cells, Integers
 from cellsteer.engines.cpu.grids import Grid, Layout
-from cellsteer.engines.cpu.sum_vectors import add_running_count, outside
+from cellsteer.engines.cpu.sum_vectors import add_running_count, within
 from cellsteer.jit.compiling import inline
 from cellsteer.jit.pointers import bytes_at, opaque, pointer_like
 from cellsteer.jit.words import (
@@ -158,10 +158,12 @@ def _age(sums: Sums, cells: int, totals: Any, outcomes: int, columns: int) -> No
         while x < columns:
             states = read_word(cells + x)
             dead = bytes_equal(states, 0)
-            born = dead & ~outside(totals, x, birth, births)
-            survives = bytes_equal(states, 1) & ~outside(totals, x, survival, survivals)
+            born = dead & within(totals, x, birth, births)
+            survives = bytes_equal(states, 1) & within(totals, x, survival, survivals)
             if number:
                 aged = read_word(outcomes + x)
+            elif sums.last_state == 1:
+                aged = fill_word(0)
             else:  # Bytes past the row's end may overflow, but only into others such.
                 ageing = ~(dead | bytes_equal(states, sums.last_state))
                 aged = (states & ageing) + (ones & ageing)

@@ -57,10 +57,11 @@ def add_running_count(
 
 
 @_for_each_width(lambda sums: (WORD, sums, types.int64, types.int64, types.int64))
-def outside(builder: Llvm, sums: Llvm, index: Llvm, first: Llvm, count: Llvm) -> Llvm:
-    """Set all the bits of a byte for each sum that is not among `count` values from `first`."""
-    beyond = builder.sub(
-        builder.load(_sums_at(builder, sums, index), align=1), _like(builder, sums, first)
-    )
-    holds = builder.icmp_unsigned(">=", beyond, _like(builder, sums, count))
+def within(builder: Llvm, sums: Llvm, index: Llvm, first: Llvm, count: Llvm) -> Llvm:
+    """Set all the bits of a byte for each sum that is among `count` values from `first`."""
+    # AVX2 compares only signed numbers, so both sides are moved by half their range.
+    half = INT64(1 << sums.type.pointee.width - 1)
+    first, count = (_like(builder, sums, builder.add(each, half)) for each in (first, count))
+    beyond = builder.sub(builder.load(_sums_at(builder, sums, index), align=1), first)
+    holds = builder.icmp_signed("<", beyond, count)
     return builder.bitcast(builder.sext(holds, ir.VectorType(BYTE, WORD_BYTES)), WORD.llvm)
