@@ -19,7 +19,7 @@ from cellsteer.rules.neighbourhoods import (
     line,
     shaped,
 )
-from cellsteer.rules.tables import LINE_SIZES, Partition, Table, read_only
+from cellsteer.rules.tables import LINE_SIZES, Partition, Table
 from cellsteer.rules.transitions import (
     CELL,
     Arrangements,
@@ -36,7 +36,6 @@ SMALL_RADIUS = {1: max(LINE_SIZES), 2: 1}
 """By dimensions. Two-state rules this small have one form each, and circuits."""
 
 _TREES_WORTH_LISTING = 2**19
-_BINARY = read_only(np.array([[0, 1], [0, 1]]))
 # The forms of small rules that are tried, in order, by dimensions.
 _SMALL_FORMS: dict[int, list[tuple[Neighbourhood, type[Lookup]]]] = {
     1: [(line(radius), Arrangements) for radius in LINE_SIZES],
@@ -90,15 +89,14 @@ def of_block_table(table: Table, dimensions: int, radius: int) -> Form:
             break
     assert outputs is not None  # The last form has every table.
     outcomes, chances = distinct(as_chances(outputs))
-    starts = np.array([0, len(outcomes) // 2])
-    return Form(neighbourhood, kind(_BINARY, starts, outcomes, chances=chances))
+    return Form(neighbourhood, kind.of_two_states(outcomes, chances))
 
 
 @cache
 def _small_entries(neighbourhood: Neighbourhood, kind: type[Lookup], radius: int) -> Partition:
     """Class the codes of blocks by their place in the outcomes of a transition of this kind."""
     size = 2 ** len(neighbourhood) if kind is Arrangements else len(neighbourhood) + 1
-    places = kind(_BINARY, np.array([0, size]), np.arange(2 * size))
+    places = kind.of_two_states(np.arange(2 * size))
     return Partition(Form(neighbourhood, places).by_block(radius))
 
 

@@ -91,5 +91,4 @@ def two_state_table(form: Form, lives: Lives) -> Table:
     """Return the table of the 3x3 block that `of_table` would take."""
     outcomes = np.r_[lives.born, lives.survives].astype(np.uint8)
     kind = Arrangements if isinstance(form.transition, Arrangements) else Counts
-    binary = kind(np.array([[0, 1]] * 2), np.array([0, len(lives.born)]), outcomes)
-    return Form(form.neighbourhood, binary).by_block(1)
+    return Form(form.neighbourhood, kind.of_two_states(outcomes)).by_block(1)

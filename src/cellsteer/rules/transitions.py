@@ -7,7 +7,7 @@ row, which holds the chance of each next state.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,6 +94,16 @@ class Lookup(Transition):
         whole = np.array_equal(np.r_[self.starts, len(self.outcomes)], np.r_[0, lengths.cumsum()])
         based = lowest >= 0 and not self.values[:, 0].any()
         return bool(whole and based and self.outcomes.max() < self.outcome_count)
+
+    @classmethod
+    def of_two_states(cls, outcomes: Outcomes, chances: Floats | None = None) -> Self:
+        """Take the outcomes of a dead cell and then those of a live one, as many of each."""
+        starts = np.array([0, len(outcomes) // 2])
+        return cls(np.array([[0, 1], [0, 1]]), starts, outcomes, chances=chances)
+
+    def rows(self) -> Outcomes:
+        """Return a `row` for each state, given `shared_values`. A lone outcome fills its row."""
+        return np.array(np.broadcast_arrays(*map(self.row, range(self.states))))
 
     def row(self, state: int) -> Outcomes:
         """Return the outcomes of a cell in one state."""

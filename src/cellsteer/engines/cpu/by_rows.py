@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from cellsteer.base.checks import Cells
-from cellsteer.base.streams import CERTAIN, INCREMENT, Thresholds, draw
+from cellsteer.base.streams import CERTAIN, Thresholds
 from cellsteer.circuits.families import is_tossed
 from cellsteer.engines.cpu import row_sums, row_tables
 from cellsteer.engines.cpu.chances import (
     FINE_BITS,
     Chances,
     Origins,
+    eight_draws,
     number_at,
     origins_of,
     state_for,
@@ -28,7 +29,6 @@ from cellsteer.jit.words import (
     any_bits,
     bits_as_bytes,
     fill_line,
-    lane_numbers,
     lowest_bit,
     read_line,
     select,
@@ -120,7 +120,7 @@ def _settle(update: ByRows, origins: Origins, grid: Grid, row: int, left: int) -
     ties = pointer_at(grid.extra - grid.layout.origin)  # The flags of a line, then its place.
     for x in range(left, columns, LINE_BYTES):
         outcomes = read_line(row + x)
-        numbers = draw(lane_numbers() * INCREMENT + origins.outcome, x >> 3)
+        numbers = eight_draws(origins.outcome, x >> 3)
         states, tied, cut = outcomes, ~fill_line(0), 1
         if len(update.cuts):
             states, tied = choose(cuts + CHOICES, outcomes), fill_line(0)

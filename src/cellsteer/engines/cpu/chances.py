@@ -6,6 +6,7 @@ import numpy as np
 
 from cellsteer.base.streams import (
     CERTAIN,
+    INCREMENT,
     NOISE,
     OUTCOME,
     REFINEMENT,
@@ -18,6 +19,7 @@ from cellsteer.base.streams import (
 from cellsteer.circuits.families import chances_alive, is_tossed
 from cellsteer.jit.compiling import inline
 from cellsteer.jit.pointers import opaque
+from cellsteer.jit.words import Line, lane_numbers
 from cellsteer.rules import Rule
 
 FINE_BITS = 24  # Of a cell's random number, after the byte that nearly always decides.
@@ -66,6 +68,12 @@ def at_least(rule: Rule) -> Thresholds:
 def origins_of(key: np.uint64, step: int) -> Origins:
     outcome, refinement = stream(key, OUTCOME, step), stream(key, REFINEMENT, step)
     return Origins(outcome, refinement, stream(key, NOISE, step), stream(key, TURN, step))
+
+
+@inline
+def eight_draws(origin: np.uint64, first: int) -> Line:
+    """Return the draws from `first` on: to skip a draw is to move the origin by the increment."""
+    return draw(lane_numbers() * INCREMENT + origin, first)
 
 
 @inline

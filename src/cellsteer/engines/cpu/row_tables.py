@@ -106,7 +106,7 @@ def _small_tables(rule: Rule) -> tuple[Cells, Cells]:
     transition = rule.transition
     assert isinstance(transition, Lookup)
     assert transition.shared_values is not None
-    rows = np.array(np.broadcast_arrays(*map(transition.row, range(rule.states))))
+    rows = transition.rows()
     terms = np.zeros((len(rule.neighbourhood) + 1, CHOICES), np.uint8)
     terms[:-1, : rule.states] = np.outer(
         transition.weights(len(terms) - 1), transition.shared_values

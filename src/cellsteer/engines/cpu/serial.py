@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from cellsteer.base.errors import InputError
 from cellsteer.base.streams import (
-    INCREMENT,
     OUTCOME,
     SITE,
     THRESHOLD_BITS,
@@ -21,7 +20,7 @@ from cellsteer.base.streams import (
     stream,
 )
 from cellsteer.engines.cpu import general
-from cellsteer.engines.cpu.chances import at_least, state_for
+from cellsteer.engines.cpu.chances import at_least, eight_draws, state_for
 from cellsteer.engines.cpu.general import Branching, Listed
 from cellsteer.engines.cpu.grids import Grid, Layout
 from cellsteer.engines.cpu.sites import code_of
@@ -36,7 +35,7 @@ from cellsteer.jit.pointers import (
     write_byte,
 )
 from cellsteer.jit.threads import stopped
-from cellsteer.jit.words import LANES, Line, high_product, lane_numbers, load, store
+from cellsteer.jit.words import LANES, Line, high_product, load, store
 from cellsteer.rules import Rule
 from cellsteer.rules.forms import SMALL_RADIUS, Form
 
@@ -125,11 +124,11 @@ def advance_serial(update: Serial, grid: Grid, step: int) -> Grid:
                 rows, columns = load(sites, at) >> 32, load(sites, at) & 0xFFFF_FFFF
             else:
                 rows, columns = random_site(
-                    layout.height, layout.width, _eight_draws(site_stream, first + at)
+                    layout.height, layout.width, eight_draws(site_stream, first + at)
                 )
             store(sites, at, _sites(layout, rows, columns))
         for at in range(0, count if random else 0, LANES):
-            store(tosses, at, _eight_draws(toss_stream, first + at) >> 64 - THRESHOLD_BITS)
+            store(tosses, at, eight_draws(toss_stream, first + at) >> 64 - THRESHOLD_BITS)
         for at in range(count):
             site = np.int64(sites[at])
             state = _look_up(update.transition, grid.cells + (site >> 1))
@@ -139,12 +138,6 @@ def advance_serial(update: Serial, grid: Grid, step: int) -> Grid:
             if site & 1:
                 _write_images(grid, site >> 1, state)
     return grid
-
-
-@inline
-def _eight_draws(origin: np.uint64, first: int) -> Line:
-    """Return the draws from `first` on: to skip a draw is to move the origin by the increment."""
-    return draw(lane_numbers() * INCREMENT + origin, first)
 
 
 @inline

@@ -50,13 +50,13 @@ def stages_of(rule: Rule) -> Stages | None:
         or active.max() != 1
     ):
         return None
-    rows = np.array(np.broadcast_arrays(*map(transition.row, range(rule.states))))
+    rows = transition.rows()
     changed = rows != rows[:, :1]
     following = np.stack([rows[:, 0], rows[np.arange(len(rows)), changed.argmax(axis=1)]], axis=1)
     answers = np.array([changed[active == each].any(axis=0) for each in (0, 1)], np.uint8)
     if (np.take_along_axis(following, answers[active], axis=1) != rows).any():
         return None
-    binary = type(transition)(np.array([[0, 1]] * 2), np.array([0, rows.shape[1]]), answers.ravel())
+    binary = transition.of_two_states(answers.ravel())
     return Stages(
         active.astype(np.uint8), assemble(forms.settled(rule.neighbourhood, binary)), following
     )
