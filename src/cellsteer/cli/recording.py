@@ -9,7 +9,6 @@ from typing import Generic, TypeVar
 import numpy as np
 
 import cellsteer as cs
-from cellsteer.base.checks import Integers
 from cellsteer.base.errors import InputError
 from cellsteer.cli import display, outputs
 from cellsteer.cli.outputs import FIGURES, format_of
@@ -18,6 +17,7 @@ from cellsteer.engines.job import Boundary
 from cellsteer.patterns import Embedding
 from cellsteer.patterns.pattern import FORMATS as PATTERN_FORMATS
 from cellsteer.patterns.pattern import require_savable
+from cellsteer.simulation.trajectory import last_populations
 
 FORMATS = FIGURES | {"gif", "csv", "npy", "json", *PATTERN_FORMATS}
 _GIF_FRAMES = 301
@@ -99,7 +99,7 @@ def present(
     dimensions = result.rule.dimensions
     shape = result.cells.shape[-dimensions:]
     replicas = len(result.cells) if result.cells.ndim > dimensions else None
-    counts = _last_counts(result)
+    counts = last_populations(result)
     population = counts.sum(axis=-1)
     density = population / math.prod(shape)
     setup = {"steps": result.steps, **settings, "seed": result.seed}
@@ -129,16 +129,6 @@ def present(
     if film.frames is not None and film.every > 1:
         facts["frames"] = f"one in {film.every:,} steps"
     display.show_facts(facts, paths)
-
-
-def _last_counts(result: cs.Trajectory) -> Integers:
-    """Return the cells in each state from 1 up after the last step, which may have no record."""
-    if result.rule.states == 2:
-        lattice = tuple(range(-result.rule.dimensions, 0))
-        return np.expand_dims(result.cells.sum(axis=lattice, dtype=np.int64), -1)
-    if result.steps % result.every:
-        result = cs.simulate(result.rule, result.cells, 0, rng=0, threads=1)
-    return result.populations[..., -1, :]
 
 
 def _write(

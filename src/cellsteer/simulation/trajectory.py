@@ -172,6 +172,16 @@ def trajectory_of(
     return Trajectory(rule, int(steps), record.every, seed, final, density, kept, counts)
 
 
+def last_populations(result: Trajectory) -> NDArray[np.int64]:
+    """Return the cells in each state from 1 up after the last step, which may have no record."""
+    if result.steps % result.every:
+        if result.rule.states == 2:
+            lattice = tuple(range(-result.rule.dimensions, 0))
+            return np.expand_dims(result.cells.sum(axis=lattice, dtype=np.int64), -1)
+        result = trajectory_of(result.rule, result.cells, 0, 0, Job(True, 1, None), every=1)
+    return result.populations[..., -1, :]
+
+
 def tidy(axes: Mapping[str, NDArray[Any]], name: str, values: NDArray[Any]) -> DataFrame:
     """Return a row for each of `values`, whose last axes are `axes`, after any replicas."""
     import pandas as pd

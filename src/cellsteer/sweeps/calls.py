@@ -1,5 +1,6 @@
 """The built-in experiments: each is one public call with flat parameters, and its columns."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,7 +21,7 @@ from cellsteer.planning.rovers import Mission, MissionLog
 from cellsteer.planning.rovers.names import ROVERS
 from cellsteer.rules import RuleLike, as_rule
 from cellsteer.simulation.runs import checked_shape, random_cells
-from cellsteer.simulation.trajectory import Trajectory, trajectory_of
+from cellsteer.simulation.trajectory import Trajectory, last_populations, trajectory_of
 from cellsteer.sweeps.experiments import Call
 
 WORLD_OPTIONS = [name for name in parameters_of(World) if name not in ("rule", "shape", "density")]
@@ -90,13 +91,8 @@ def _late_times(steps: int, every: int) -> int:
 
 
 def measure_run(result: Trajectory) -> dict[str, Any]:
-    states, replicas = result.rule.states, result.density.shape[:-1]
-    cells = result.cells.reshape(*replicas, -1)
-    if result.every == 1:
-        final = result.populations[..., -1, :]
-    else:
-        final = np.stack([(cells == state).sum(axis=-1) for state in range(1, states)], axis=-1)
-    size, population = cells.shape[-1], final.sum(axis=-1)
+    states, final = result.rule.states, last_populations(result)
+    size, population = math.prod(result.cells.shape[-result.rule.dimensions :]), final.sum(axis=-1)
     # Sums of whole numbers, so that a run gives the same bits alone and in a batch.
     times = _late_times(result.steps, result.every)
     late = result.populations[..., -times:, :]
