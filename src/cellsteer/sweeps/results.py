@@ -150,7 +150,7 @@ class Sweep(Displayed):
         if results.columns.empty:
             raise InputError(f"no run in {self.folder} gave a number; see the table's column error")
         main: tuple[str, ...] = _MAIN_RESULTS
-        if self.experiment == "run":
+        if not result and self.experiment == "run":
             main = (main_result_of_run(_manifest(self.folder).grid), *main)
         result = result or next((name for name in main if name in results), results.columns[0])
         require_known([result], list(results.columns), "numeric result")
