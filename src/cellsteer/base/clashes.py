@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cellsteer.base.errors import InputError
 
-_SWEEP_MANIFEST = "_sweep.json"
+SWEEP_MANIFEST = "_sweep.json"
 _SWEEP_FILES = re.compile(r"part-.*\.parquet|\.lock")
 _pending: ContextVar[Mapping[Path, os.stat_result]] = ContextVar("pending")
 
@@ -33,8 +33,8 @@ def require_outside_sweeps(path: Path) -> None:
     """Refuse a name that a sweep's folder keeps for itself."""
     real = Path(os.path.realpath(path))
     name = real.name.lower()
-    if name == _SWEEP_MANIFEST or (
-        _SWEEP_FILES.fullmatch(name) and real.with_name(_SWEEP_MANIFEST).exists()
+    if name == SWEEP_MANIFEST or (
+        _SWEEP_FILES.fullmatch(name) and real.with_name(SWEEP_MANIFEST).exists()
     ):
         raise InputError(f"{path} would overwrite a sweep's own file; choose another name")
 

@@ -11,18 +11,18 @@ from typing import Any
 import filelock
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from cellsteer.base.clashes import SWEEP_MANIFEST
 from cellsteer.base.documents import Format
 from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike, as_path, replacing
 from cellsteer.base.streams import Keys
 from cellsteer.sweeps.grid import Numbers, ParameterGrid, Parameters, among, canonical
-from cellsteer.sweeps.tables import IDENTITY, OUTDATED, rows_in
+from cellsteer.sweeps.tables import IDENTITY, is_outdated, rows_in
 
-# Parquet readers pass over names that start with an underscore or a dot.
-_MANIFEST, _LOCK, _MARKER = "_sweep.json", ".lock", ".busy"
+# Parquet readers pass over names that start with a dot or, as the manifest's does, an underscore.
+_LOCK, _MARKER = ".lock", ".busy"
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 _FORMAT = Format("sweep", version=2, required=("experiment", "seed", "fixed", "vary"))
 
@@ -106,11 +106,11 @@ class Folder:
             raise InputError(
                 f"cannot use {self.path} as a folder: {error.strerror}; choose another"
             ) from error
-        if names and _MANIFEST not in names:
+        if names and SWEEP_MANIFEST not in names:
             raise InputError(
                 f"{self.path} holds other files, and no sweep; choose a new or empty folder"
             )
-        return _FORMAT.load(self.path / _MANIFEST, _from_document) if names else None
+        return _FORMAT.load(self.path / SWEEP_MANIFEST, _from_document) if names else None
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -147,7 +147,7 @@ class Folder:
 
     def save(self, manifest: Manifest, *, always: bool = False) -> None:
         if always or manifest != self.manifest():
-            _FORMAT.save(self.path / _MANIFEST, **vars(manifest))
+            _FORMAT.save(self.path / SWEEP_MANIFEST, **vars(manifest))
 
     def add(self, table: pa.Table) -> None:
         _write(table, self.path / f"part-{uuid.uuid4().hex}.parquet")
@@ -177,7 +177,7 @@ class Folder:
         good, bad, old = ([np.empty(0, np.uint64)] for _ in range(3))
         for part in self.parts([IDENTITY, "error"]):
             identities, fine = part[IDENTITY].to_numpy(), part["error"].is_null().to_numpy()
-            marked = pc.starts_with(part["error"], OUTDATED).fill_null(False).to_numpy()
+            marked = is_outdated(part).to_numpy()
             good.append(identities[fine])
             bad.append(identities[~fine & ~marked])
             old.append(identities[marked])

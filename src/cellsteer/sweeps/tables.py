@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cellsteer.base.errors import InputError
 from cellsteer.sweeps.batches import Batch, BatchResult
@@ -26,6 +27,10 @@ OUTDATED = "outdated, until the sweep is repeated: "
 """How the error starts, for a run whose results have been set aside."""
 MIXED = {b"encoding": b"json"}
 """Marks a column of numbers that no one type holds exactly."""
+
+
+def is_outdated(part: pa.Table) -> pa.ChunkedArray:
+    return pc.starts_with(part["error"], OUTDATED).fill_null(False)
 
 
 def as_cell(value: Any) -> str:

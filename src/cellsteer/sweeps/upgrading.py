@@ -31,7 +31,14 @@ from cellsteer.sweeps.functions import beneath
 from cellsteer.sweeps.grid import Parameters, result_name
 from cellsteer.sweeps.rounding import alike
 from cellsteer.sweeps.scheduling import Schedule
-from cellsteer.sweeps.tables import IDENTITY, OUTDATED, Tabulator, result_names, rows_in
+from cellsteer.sweeps.tables import (
+    IDENTITY,
+    OUTDATED,
+    Tabulator,
+    is_outdated,
+    result_names,
+    rows_in,
+)
 from cellsteer.sweeps.workers import Workers
 
 _RUNS_SAMPLED = 8
@@ -75,8 +82,7 @@ def _set_aside(
     points, which = np.unique(rows_in(part, grid, manifest.seed) % grid.points, return_inverse=True)
     reasons = [reason(grid.parameters(point)) for point in points]
     marks = pa.array([why and OUTDATED + why for why in reasons], pa.string()).take(which)
-    marked = pc.starts_with(part["error"], OUTDATED).fill_null(False)
-    moving = pc.and_not(marks.is_valid(), marked)
+    moving = pc.and_not(marks.is_valid(), is_outdated(part))
     if not pc.any(moving).as_py():
         return None
     kept, moved = part.filter(pc.invert(moving)), part.filter(moving)
