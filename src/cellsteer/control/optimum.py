@@ -1,7 +1,7 @@
 """The best that one agent can do in a small world, found exactly.
 
-A lattice is known by its code: its cells in reading order, the first most significant. Writing a
-cell either flips it or changes nothing, so an agent's options are the lattices one bit away.
+Writing a cell either flips it or changes nothing, so an agent's options are the lattices whose
+codes are one bit away.
 """
 
 from __future__ import annotations
@@ -11,13 +11,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import Cells, Floats, one_of, real_number, whole_number
+from cellsteer.base.checks import Floats, one_of, real_number, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.estimates import student
 from cellsteer.base.limits import MAX_REPETITIONS, MAX_SOLVED_CELLS, require_memory
 from cellsteer.base.streams import RngLike, resolve_seed
+from cellsteer.control.codes import Codes, cell_bits, codes_of, densities_by_code, successor_codes
 from cellsteer.control.controllers import Controller, Policy, Setting, Sight
 from cellsteer.control.learning import Lesson
 from cellsteer.control.steering import steer
@@ -27,14 +28,12 @@ from cellsteer.displays import Displayed
 from cellsteer.engines.job import Job, Progress, within
 from cellsteer.planning import solve_mdp
 from cellsteer.rules.coverage import covered
-from cellsteer.simulation.runs import stepped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
 Agent: TypeAlias = Literal["lands", "chooses"]
-Codes: TypeAlias = NDArray[np.int64]
 
 _MAX_DISCOUNT = 0.9999
 _TOLERANCE = 1e-9
@@ -171,7 +170,7 @@ class Optimum(Displayed):
         weights = self.discount ** np.arange(steps)
         misses = np.abs(outcome.density[:, 1:] - self.target_density)
         # Measuring each run against the best from its own start removes the luck of the start.
-        gaps = np.average(misses, axis=1, weights=weights) - self.values[_codes(starts)]
+        gaps = np.average(misses, axis=1, weights=weights) - self.values[codes_of(starts)]
         mean, low, high = (self.distance + float(gap) for gap in student(gaps))
         return Shortfall(mean, low, high, self.distance, outcome.move, outcome.sees, samples, seed)
 
@@ -179,7 +178,7 @@ class Optimum(Displayed):
         """Return a row for each start: its code, its density and its least distance."""
         import pandas as pd
 
-        codes, densities = np.arange(len(self.values)), _densities(self.world)
+        codes, densities = np.arange(len(self.values)), densities_by_code(self.world)
         return pd.DataFrame({"code": codes, "density": densities, "distance": self.values})
 
     def plot(self, ax: Axes | None = None) -> Axes:
@@ -192,7 +191,7 @@ class Optimum(Displayed):
         """
         from cellsteer import plots
 
-        return plots.least_distances(_densities(self.world), self.values, ax)
+        return plots.least_distances(densities_by_code(self.world), self.values, ax)
 
 
 def optimum(
@@ -252,9 +251,10 @@ def optimum(
 
     if progress:
         progress(0.0)
-    densities, flips = _densities(world), _bits(size)
+    densities, flips = densities_by_code(world), cell_bits(size)
     # Only lattices that a step can make need solving; `successors` indexes these.
-    made, successors = np.unique(_successors(world, threads), return_inverse=True)
+    following = successor_codes(world, threads, mirrors=size > _FEW_CELLS)
+    made, successors = np.unique(following, return_inverse=True)
     costs = (1 - discount) * np.abs(densities[made] - target)
     kept, flipped = successors[made, None], successors[made[:, None] ^ flips]
     solve = _solve_landing if agent == "lands" else _solve_choosing
@@ -303,12 +303,12 @@ class BestAgent:
     def _answer(self, sight: Sight) -> Codes:
         """A corner of the view is the whole torus, shifted, which changes no prospect."""
         (height, width), middle = self.world.shape, sight.cells.shape[-1] // 2
-        codes = _codes(sight.cells[..., :height, :width])
-        flip = _bits(height * width)[middle % height * width + middle % width]
+        codes = codes_of(sight.cells[..., :height, :width])
+        flip = cell_bits(height * width)[middle % height * width + middle % width]
         return np.asarray(self.prospects[codes | flip] < self.prospects[codes & ~flip], np.int64)
 
     def _pick(self, sight: Sight) -> Codes:
-        codes, flips = _codes(sight.cells)[:, None], _bits(math.prod(self.world.shape))
+        codes, flips = codes_of(sight.cells)[:, None], cell_bits(math.prod(self.world.shape))
         if self.agent == "lands":
             sites = (sight.random(1) * len(flips)).astype(np.int64)
         else:
@@ -356,44 +356,3 @@ def _solve(
         transitions, -costs[options], discount=discount, tolerance=_TOLERANCE, progress=progress
     )
     return -solution.values[arrivals].mean(axis=1), solution.error
-
-
-def _successors(world: World, threads: int | None) -> Codes:
-    """Return each lattice's successor. One lattice stands for all that are symmetric to it."""
-    size = math.prod(world.shape)
-    octets = np.arange(2**size, dtype=">u4").view(np.uint8).reshape(-1, 4)
-    lattices = np.unpackbits(octets, axis=1)[:, -size:].reshape(-1, *world.shape)
-    after = stepped(world.rule, lattices, 1, boundary=world.boundary, threads=threads)
-    successors, least = _codes(after), np.arange(2**size)
-    bits = _bits(size).reshape(world.shape)
-    if world.boundary == "periodic":
-        for shift in np.ndindex(world.shape):
-            np.minimum(least, _images(np.roll(bits, shift, axis=(0, 1))), out=least)
-    for axes in (0, 1, (0, 1)) if size > _FEW_CELLS else ():
-        mirrored = _images(np.flip(bits, axes))
-        if np.array_equal(successors[mirrored], mirrored[successors]):
-            least = np.minimum(least, least[mirrored])
-    return least[successors]
-
-
-def _images(bits: Codes) -> Codes:
-    """Return the code that each lattice gets when its cells are given these bits."""
-    codes = np.zeros(1, np.int64)
-    for bit in bits.ravel()[::-1]:
-        codes = np.concatenate([codes, codes | bit])
-    return codes
-
-
-def _bits(size: int) -> Codes:
-    """Return the bit of each cell, in reading order."""
-    return 1 << np.arange(size, dtype=np.int64)[::-1]
-
-
-def _codes(lattices: Cells) -> Codes:
-    cells = lattices.reshape(*lattices.shape[:-2], -1)
-    return np.asarray(np.einsum("...i,i", cells, _bits(cells.shape[-1])))
-
-
-def _densities(world: World) -> Floats:
-    size = math.prod(world.shape)
-    return np.asarray(np.bitwise_count(np.arange(2**size)) / size)
