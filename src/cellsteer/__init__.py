@@ -59,7 +59,7 @@ from cellsteer.planning.rovers import (
     Rover,
     compare_rovers,
 )
-from cellsteer.rules import PUBLISHED, Rule
+from cellsteer.rules import PUBLISHED, Rule, Schedule
 from cellsteer.rules.golly import read_rule
 from cellsteer.simulation.runs import compile_rule, history, random_cells, run
 from cellsteer.simulation.trajectory import Trajectory, simulate
@@ -96,6 +96,7 @@ __all__ = [
     "RichPlanner",
     "Rover",
     "Rule",
+    "Schedule",
     "Score",
     "Setting",
     "Shortfall",

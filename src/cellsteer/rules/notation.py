@@ -1,5 +1,7 @@
 """Tell the notations apart when reading, and choose among them when writing."""
 
+import re
+
 from cellsteer.base.errors import InputError
 from cellsteer.rules import (
     base64_map,
@@ -17,6 +19,19 @@ from cellsteer.rules import (
 from cellsteer.rules.forms import Form
 from cellsteer.rules.neighbourhoods import MOORE
 from cellsteer.rules.transitions import Counts
+
+LONGEST_TEXT = 120  # To quote, or to serve as a name.
+# A bare "for" or "then" must stand as a word: forest_fire has one, and base64 may have either.
+_SCHEDULE = re.compile(r"(?<!\S)(?:for|then)(?!\S)|for\s*[-+]?[\d.]+\s*then", re.IGNORECASE)
+
+
+def is_schedule(text: str) -> bool:
+    """Whether a text is meant as rules in turn."""
+    return _SCHEDULE.search(text) is not None
+
+
+def quote(text: str) -> str:
+    return repr(text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "...")
 
 
 def split_suffixes(text: str) -> tuple[str, list[str]]:

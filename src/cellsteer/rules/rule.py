@@ -34,7 +34,6 @@ from cellsteer.rules.tables import Table
 from cellsteer.rules.transitions import Transition
 from cellsteer.rules.updates import PARALLEL, Order, Update
 
-_LONGEST_TEXT = 120  # To quote, or to serve as a name.
 _NO_LEGEND = Legend()
 
 
@@ -100,6 +99,8 @@ class Rule:
         ('empty', 'tree', 'fire')
         """
         if not isinstance(text, str):
+            if hasattr(text, "rule_at"):
+                raise _not_single(str(text))
             raise InputError(
                 f"rule={reprlib.repr(text)} is not a rule's text, such as 'B3/S23' or 'W110'; "
                 "for a table or a function use Rule.from_table or Rule.from_function"
@@ -415,7 +416,7 @@ class Rule:
         """A short text for people. Unlike `str(rule)`, it need not be one that can be parsed."""
         legend = self._legend
         body = legend.name or calls.spell(legend.model or "", dict(legend.parameters))
-        if not body and len(body := notation.spell(self.form)) > _LONGEST_TEXT:
+        if not body and len(body := notation.spell(self.form)) > notation.LONGEST_TEXT:
             body = f"{self.states}-state rule {hashlib.sha256(body.encode()).hexdigest()[:8]}"
         return body + updates.spell(self.order, self.noise, legend.order)
 
@@ -453,7 +454,7 @@ class Rule:
         return self._text
 
     def __repr__(self) -> str:
-        if self._text.startswith(encoded.PREFIX) and len(self._text) > _LONGEST_TEXT:
+        if self._text.startswith(encoded.PREFIX) and len(self._text) > notation.LONGEST_TEXT:
             return f"<Rule {self.name}>"
         return f"Rule.parse({self._text!r})"
 
@@ -499,6 +500,13 @@ def _states(states: int) -> int:
     return whole_number("states", states, 2, MAX_STATES)
 
 
+def _not_single(schedule: str) -> InputError:
+    return InputError(
+        f"{notation.quote(schedule)} is a schedule, and this call takes a single rule; give one of "
+        "its rules"
+    )
+
+
 def _restore(text: str, legend: Legend) -> Rule:
     rule = _parse(text)
     return assemble(rule.form, rule.order, rule.noise, legend)
@@ -520,8 +528,9 @@ def _parse(text: str) -> Rule:
         else:
             rule = assemble(notation.read(body))
     except InputError as error:
-        quote = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "..."
-        raise InputError(f"cannot read the rule {quote!r}: {error}") from None
+        if notation.is_schedule(text):
+            raise _not_single(text) from None
+        raise InputError(f"cannot read the rule {notation.quote(text)}: {error}") from None
     return assemble(rule.form, order or rule.order, noise or 0.0, rule._legend)
 
 
