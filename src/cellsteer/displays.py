@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from cellsteer.base.errors import InputError
 from cellsteer.base.html import note, summary
-from cellsteer.rules import Rule
+from cellsteer.rules import Rule, Schedule
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +40,10 @@ class Displayed(ABC):
         instance: Any = self
         names = self._shown or [field.name for field in fields(instance) if field.repr]
         facts = {name.replace("_", " ").replace(".", " "): attrgetter(name)(self) for name in names}
-        return {name: fact.name if isinstance(fact, Rule) else fact for name, fact in facts.items()}
+        return {
+            name: fact.name if isinstance(fact, Rule | Schedule) else fact
+            for name, fact in facts.items()
+        }
 
     def _picture(self) -> str:
         if self._too_much_to_draw():

@@ -102,3 +102,19 @@ def test_a_long_run_records_only_what_its_files_need(cellsteer, monkeypatch, lin
 def test_a_file_name_is_printed_as_it_was_typed(cellsteer):
     name = f"[bold]:smile:{'a' * 100}.npy"
     assert cellsteer.text("run life --size 4 --out", name).endswith(f" {name}\n")
+
+
+def test_rules_take_turns(cellsteer):
+    np.save("start.npy", np.arange(13) < 7)
+    line = "run W184for5thenW232 --start start.npy --steps 11"
+    result = cellsteer.json(f"{line} --out a.png --out a.gif --out a.csv")
+    assert (result["rule"], result["population"]) == ("W184 for 5 then W232", 13)
+    assert pd.read_csv("a.csv").density[:6].tolist() == pytest.approx([7 / 13] * 6)
+
+
+def test_a_schedule_starts_from_a_pattern_and_saves_its_last_rule(cellsteer):
+    line = "run --start 2o$2o! --steps 3 --out a.rle --out a.png"
+    result = cellsteer.json(line, "life for 2 then brians_brain")
+    # The block rests, and then fades while the eight cells beside it fire.
+    assert result["shares"][1:] == [8 / 100**2, 4 / 100**2]
+    assert cs.read_pattern("a.rle").rule == cs.Rule.parse("brians_brain")

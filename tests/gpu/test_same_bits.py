@@ -103,6 +103,17 @@ def test_agents(gpu, world, move, shared, monkeypatch):
         assert_same(steer, "cells", "density", "frames", "held")
 
 
+@pytest.mark.parametrize("every", [1, 4, 9])
+def test_rules_in_turn(gpu, every):
+    schedule, cells = "gkl@m for 3 then W110 for 2 then gkl@m", cs.random_cells(70, rng=0)
+    ours, theirs = (
+        cs.simulate(schedule, cells, 21, every=every, frames=True, rng=1, device=device)
+        for device in ("cuda", "cpu")
+    )
+    for name in ("cells", "frames", "populations"):
+        assert np.array_equal(getattr(ours, name), getattr(theirs, name))
+
+
 def test_reach(gpu):
     world = cs.World("life", (6, 6))
     assert_same(

@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+import reference
 
 import cellsteer as cs
 from cellsteer.rules import as_rule, as_rule_or_schedule
@@ -100,3 +101,61 @@ def test_bad_texts_are_refused(text, message):
 def test_calls_for_one_rule_say_so(call, given):
     with pytest.raises(cs.InputError, match="this call takes a single rule"):
         call(given)
+
+
+def slow_history(turns, starts, seed):
+    keys = [reference.replica_key(seed, replica) for replica in range(len(starts))]
+    frames = [starts]
+    for span, (text, count) in enumerate(turns):
+        rule = cs.Rule.parse(text)
+        own = [reference.stream(key, reference.REPLICA, span) if span else key for key in keys]
+        for time in range(count):
+            pairs = zip(frames[-1], own, strict=True)
+            frames.append([reference.step(rule, cells, key=key, time=time) for cells, key in pairs])
+    return np.array(frames, np.uint8)
+
+
+@pytest.mark.parametrize("every", [1, 2, 5, 7, 20])
+@pytest.mark.parametrize(
+    ("turns", "shape"),
+    [
+        ([("W184", 5), ("gkl", 1), ("W30", 7)], 31),
+        ([("W30@m", 3), ("W110", 1), ("W30@m", 4), ("W90@s", 5)], 31),
+        ([("life", 6), ("seeds@m", 7)], (6, 9)),
+    ],
+)
+def test_runs_match_the_reference_however_often_they_record(turns, shape, every):
+    schedule, starts = cs.Schedule(turns), cs.random_cells(shape, replicas=3, rng=0)
+    truth = slow_history(turns, starts, seed=5)
+    for steps in (0, 4, 13):
+        frames = truth[: steps + 1 : every]
+        assert np.array_equal(cs.run(str(schedule), starts, steps, rng=5), truth[steps])
+        assert np.array_equal(cs.history(schedule, starts, steps, every=every, rng=5), frames)
+        result = cs.simulate(schedule, starts, steps, every=every, rng=5)
+        assert np.allclose(result.density, frames.reshape(len(frames), 3, -1).mean(axis=2).T)
+
+
+def test_spans_do_not_repeat_each_others_draws():
+    # With the same draws, the second step would undo each flip of the first.
+    cells = cs.run("W204@n0.5 for 1 then W204@n0.5", np.zeros(10_000), 2, rng=0)
+    assert cells.mean() == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_later_rule_may_add_states():
+    start, fractions = cs.random_cells((12, 12), rng=0), []
+    schedule = "life for 3 then brians_brain"
+    result = cs.simulate(schedule, start, 6, every=2, frames=True, progress=fractions.append)
+    assert np.array_equal(result.cells, cs.run("brians_brain", cs.run("life", start, 3), 3))
+    counts = [np.bincount(frame.ravel(), minlength=3) for frame in result.frames]
+    assert np.allclose(result.shares * 144, counts)
+    assert fractions == sorted(fractions)
+    assert fractions[-1] == 1
+    assert "B3/S23 for 3 then brians_brain" in result._repr_html_()
+    with pytest.raises(cs.InputError, match="neither 0 nor 1"):
+        cs.run(schedule, 2 * start, 6)
+
+
+def test_fuks_pair_finds_every_majority():
+    rings = np.arange(2**13)[:, None] >> np.arange(13) & 1
+    final = cs.run(cs.Schedule([("W184", 5), "W232"]), rings, 11)
+    assert (final == (rings.sum(axis=1, keepdims=True) > 6)).all()

@@ -14,7 +14,7 @@ from rich.progress import Progress
 from rich.table import Column, Table
 
 from cellsteer.base.checks import Floats
-from cellsteer.rules import Rule
+from cellsteer.rules import Rule, Schedule
 
 _NAME_COLUMNS = 12
 _STATES_ALWAYS_SHOWN = 16
@@ -23,7 +23,7 @@ _STATES_ALWAYS_SHOWN = 16
 class Lattice(NamedTuple):
     """What a result was computed on."""
 
-    rule: Rule
+    rule: Rule | Schedule
     shape: tuple[int, ...]
     boundary: str
     replicas: int | None

@@ -12,6 +12,7 @@ from cellsteer import plots
 from cellsteer.base.checks import Cells
 from cellsteer.cli.display import steered
 from cellsteer.control.steering import powers
+from cellsteer.rules.schedules import last_rule
 
 _TITLE_COLUMNS = 70
 
@@ -20,7 +21,7 @@ def write_world(result: cs.Trajectory, path: Path) -> None:
     """Draw the first replica's last lattice beside the density, or the shares, of all."""
     figure, (left, right) = plots.figure(ncols=2, figsize=(10, 4.4), width_ratios=(4, 5))
     first = "first replica, " if result.cells.ndim > 2 else ""
-    plots.lattice(result.cells[(0,) * (result.cells.ndim - 2)], left, rule=result.rule)
+    plots.lattice(result.cells[(0,) * (result.cells.ndim - 2)], left, rule=last_rule(result.rule))
     left.set_xlabel(f"{first}step {result.steps:,}")
     result.plot(right)
     subject = result.rule.name
@@ -31,7 +32,7 @@ def write_world(result: cs.Trajectory, path: Path) -> None:
 
 def write_space_time(film: cs.Trajectory, path: Path) -> None:
     figure, ax = plots.figure(figsize=(8, 6))
-    plots.space_time(film.times, _frames(film), ax, rule=film.rule)
+    plots.space_time(film.times, _frames(film), ax, rule=last_rule(film.rule))
     save(figure, film.rule.name, film.seed, path)
 
 
@@ -42,7 +43,7 @@ def write_animation(film: cs.Trajectory, path: Path) -> None:
         frames = frames[np.newaxis]
     elif film.times[-1] < film.steps:
         frames = np.concatenate([frames, film.cells.reshape(frames[:1].shape)])
-    plots.save_animation(frames, path, rule=film.rule)
+    plots.save_animation(frames, path, rule=last_rule(film.rule))
 
 
 def write_lesson(lesson: cs.Lesson, path: Path) -> None:

@@ -17,6 +17,7 @@ from cellsteer.engines.job import Boundary
 from cellsteer.patterns import Embedding
 from cellsteer.patterns.pattern import FORMATS as PATTERN_FORMATS
 from cellsteer.patterns.pattern import require_savable
+from cellsteer.rules.schedules import last_rule
 from cellsteer.simulation.trajectory import last_populations
 
 FORMATS = FIGURES | {"gif", "csv", "npy", "json", *PATTERN_FORMATS}
@@ -111,7 +112,7 @@ def present(
     empty = math.prod(shape) - population
     shares = np.concatenate([empty[..., None], counts], axis=-1) / math.prod(shape)
     if result.rule.states > 2:
-        measured |= {"state_names": result.rule.state_names, "shares": shares}
+        measured |= {"state_names": last_rule(result.rule).state_names, "shares": shares}
     document = outputs.as_json(command, lattice.fields() | setup | measured)
     for path in paths:
         _write(recording, document, path, boundary, layout)
@@ -125,7 +126,7 @@ def present(
         "density": display.describe_spread(density, ".4f"),
     }
     if result.rule.states > 2:
-        facts["shares"] = display.describe_shares(result.rule.state_names, shares)
+        facts["shares"] = display.describe_shares(last_rule(result.rule).state_names, shares)
     if film.frames is not None and film.every > 1:
         facts["frames"] = f"one in {film.every:,} steps"
     display.show_facts(facts, paths)
@@ -146,7 +147,7 @@ def _write(
         case "npy":
             outputs.write_npy(recording.result.cells, path)
         case name if name in PATTERN_FORMATS:
-            rule, cells = recording.result.rule, recording.result.cells
+            rule, cells = last_rule(recording.result.rule), recording.result.cells
             first = cells[(0,) * (cells.ndim - rule.dimensions)]
             if layout is None:
                 cs.Pattern.from_cells(first, rule, boundary=boundary).save(path)

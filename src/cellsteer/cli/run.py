@@ -7,7 +7,14 @@ from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options
 from cellsteer.cli.outputs import check_outputs
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
-from cellsteer.cli.starts import choose_boundary, choose_shares, choose_start, read_subject
+from cellsteer.cli.starts import (
+    choose_boundary,
+    choose_shares,
+    choose_start,
+    read_schedule,
+    read_subject,
+)
+from cellsteer.rules.schedules import last_rule
 
 
 def run(
@@ -29,19 +36,21 @@ def run(
 ) -> None:
     """Simulate a rule, or a pattern.
 
+    Rules may take turns, as in "W184 for 73 then W232".
     Each side has 100 cells by default. A pattern runs on its own surface.
     --out takes png, svg, pdf, gif, csv (shares by step), npy, rle, cells (last cells) and json.
     """
     paths = check_outputs(out, FORMATS)
-    parsed, source = read_subject(rule, start, rules)
+    schedule = read_schedule(rule)
+    parsed, source = read_subject(str(schedule.rule_at(0)) if schedule else rule, start, rules)
     mixture, seed = choose_shares(parsed, shares, density, source), resolve_seed(seed)
     first, layout, infinite = source, None, False
-    if isinstance(source, cs.Pattern) and shape is None and boundary is None:
+    if isinstance(source, cs.Pattern) and shape is None and boundary is None and not schedule:
         with display.progress_bar("Scouting") as progress:
             run_leg = partial(cs.run, threads=threads, device=device)
             layout = source.lay_out(steps, run_leg, progress)
         first, infinite = layout.cells, source.is_infinite(steps)
-    check_pattern_outputs(paths, parsed, infinite=infinite)
+    check_pattern_outputs(paths, last_rule(schedule or parsed), infinite=infinite)
     boundary = choose_boundary(boundary, source)
     sides, _, cells = choose_start(
         parsed, start=first, shape=shape, density=density, replicas=replicas, default_side=100
@@ -60,7 +69,7 @@ def run(
 
     simulate = partial(
         cs.simulate,
-        parsed,
+        schedule or parsed,
         steps=steps,
         boundary=boundary,
         rng=seed,
@@ -75,7 +84,7 @@ def run(
         replicas=len(cells) if stacked else 1,
         steps=steps,
         every=every,
-        states=parsed.states,
+        states=(schedule or parsed).states,
     )
     settings = {} if layout is None else {"surface": layout.surface.kind}
     present(

@@ -19,7 +19,7 @@ from cellsteer.control.world import steerable
 from cellsteer.engines.job import Boundary
 from cellsteer.evolution.images.pictures import WHITE, Picture
 from cellsteer.patterns import catagolue
-from cellsteer.rules import updates
+from cellsteer.rules import notation, updates
 
 Source: TypeAlias = cs.Pattern | Cells | str | None  # Text is a file's name, or "single".
 
@@ -54,6 +54,12 @@ def read_rule(text: str, folder: Path | None = None) -> cs.Rule:
     if order is None:
         return rule
     return rule.with_update(order.update, order.probability if order.update == "mixed" else None)
+
+
+def read_schedule(text: str) -> cs.Schedule | None:
+    """Return the rules in turn that a text spells, unless it names a file: "gun for 2.rle"."""
+    is_file = _exists(text) or _EXTENSION.search(text) or _RULE_FILE.fullmatch(text)
+    return cs.Schedule.parse(text) if notation.is_schedule(text) and not is_file else None
 
 
 def read_subject(text: str, start: str | None, rules: Path | None) -> tuple[cs.Rule, Source]:

@@ -24,6 +24,7 @@ from cellsteer.engines.agents import COUNTS, Followers, Turns
 from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.engines.record import Record
+from cellsteer.rules import Rule
 from cellsteer.simulation.trajectory import Trajectory
 
 _STEPS_BETWEEN_REPORTS = 64
@@ -63,6 +64,7 @@ class Outcome(Trajectory):
 
     _shown = ("held", "rule", "world.shape", "steps", "agents", "writes", "move", "sees", "seed")
 
+    rule: Rule
     world: World
     agents: int
     writes: int

@@ -17,7 +17,7 @@ _NEVER = MAX_STEPS + 1
 class Record(NamedTuple):
     """Arrays to fill at step `first`, and then every `every` steps. An empty one is not wanted."""
 
-    first: int  # A multiple of `every`. Only the processor takes one other than 0.
+    first: int  # With agents, the GPU takes only 0.
     every: int
     populations: NDArray[np.int64]  # (replicas, times, states - 1): of each state from 1 up.
     frames: Cells  # (times, the cells of all replicas)
@@ -59,6 +59,11 @@ class Record(NamedTuple):
             tail,
             np.zeros(replicas, np.int64),
         )
+
+    def time_at(self, step: int) -> int | None:
+        """Return the index of a step's record, if it has one."""
+        time, between = divmod(step - self.first, self.every)
+        return None if between or time < 0 else time
 
     def note(self, step: int, populations: NDArray[np.int64], cells: Callable[[], Cells]) -> None:
         """Record a step from Python, as kernels do for themselves."""

@@ -156,6 +156,16 @@ def as_rule_or_schedule(given: RuleLike | Schedule) -> Rule | Schedule:
     return as_rule(given)
 
 
+def first_rule(given: Rule | Schedule) -> Rule:
+    """Return the rule that makes the first step, whose states a start may have."""
+    return given.rule_at(0) if isinstance(given, Schedule) else given
+
+
+def last_rule(given: Rule | Schedule) -> Rule:
+    """Return the rule that goes on for ever, which has every state that a run may show."""
+    return given.rules[-1] if isinstance(given, Schedule) else given
+
+
 def _read(part: str) -> list[tuple[str, int | None]]:
     """Return the turns of a text in which "then" has no spaces around it."""
     *counted, last = _COUNT.split("".join(part.split()))

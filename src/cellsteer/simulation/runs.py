@@ -11,11 +11,20 @@ from numpy.typing import ArrayLike
 from cellsteer.base.checks import Cells, Floats, cells_anywhere, real_numbers, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_REPLICAS, MAX_SIDE, MAX_STATES, MAX_STEPS, require_cells
-from cellsteer.base.streams import RngLike, replica_keys, resolve_seed, thresholds
+from cellsteer.base.streams import (
+    REPLICA,
+    Keys,
+    RngLike,
+    origins,
+    replica_keys,
+    resolve_seed,
+    thresholds,
+)
 from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Boundary, Device, Job, Progress
 from cellsteer.engines.record import NO_RECORD, Record
-from cellsteer.rules import Rule, RuleLike, as_rule
+from cellsteer.rules import Rule, RuleLike, Schedule, as_rule, as_rule_or_schedule
+from cellsteer.rules.schedules import first_rule
 
 ShapeLike: TypeAlias = int | Sequence[int]
 
@@ -112,7 +121,7 @@ def _at_least(density: ArrayLike | None, shares: ArrayLike | None) -> Floats:
 
 
 def run(
-    rule: RuleLike | PatternLike,
+    rule: RuleLike | Schedule | PatternLike,
     cells: ArrayLike | None = None,
     steps: int | None = None,
     *,
@@ -126,8 +135,9 @@ def run(
 
     Parameters
     ----------
-    rule : Rule, str or Pattern
-        A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
+    rule : Rule, Schedule, str or Pattern
+        A rule, rules in turn, or the text of either. A pattern brings its own cells and boundary,
+        so give it only `steps`.
     cells : array of states, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
         copies. The array is never changed.
@@ -164,7 +174,7 @@ def run(
 
 
 def history(
-    rule: RuleLike | PatternLike,
+    rule: RuleLike | Schedule | PatternLike,
     cells: ArrayLike | None = None,
     steps: int | None = None,
     *,
@@ -179,8 +189,9 @@ def history(
 
     Parameters
     ----------
-    rule : Rule, str or Pattern
-        A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
+    rule : Rule, Schedule, str or Pattern
+        A rule, rules in turn, or the text of either. A pattern brings its own cells and boundary,
+        so give it only `steps`.
     cells : array of states, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
         copies. The array is never changed.
@@ -247,7 +258,7 @@ def compile_rule(rule: RuleLike) -> None:
 
 
 def run_arguments(
-    rule: RuleLike | PatternLike,
+    rule: RuleLike | Schedule | PatternLike,
     cells: Any,
     steps: int | None,
     boundary: Boundary | None,
@@ -255,7 +266,7 @@ def run_arguments(
     device: Device,
     progress: Progress | None,
     only_last: bool = False,
-) -> tuple[Rule, Cells, int, Job]:
+) -> tuple[Rule | Schedule, Cells, int, Job]:
     """Return a call's rule, cells, steps and job. A pattern brings all but the steps."""
     job = Job.checked("periodic" if boundary is None else boundary, threads, device, progress)
     if not _is_pattern(rule):
@@ -264,8 +275,8 @@ def run_arguments(
                 "give a rule, cells and steps, or a pattern and steps, as in "
                 "run(pattern, steps=100); pattern.with_rule(rule) changes its rule"
             )
-        rule = as_rule(cast(RuleLike, rule))
-        cells = cells_anywhere("cells", cells, rule.states)
+        rule = as_rule_or_schedule(cast(RuleLike, rule))
+        cells = cells_anywhere("cells", cells, first_rule(rule).states)
         if cells.ndim > rule.dimensions and cells.shape[-1] == 1:
             raise InputError(
                 f"cells has shape {cells.shape}, whose last axis may be a channel or a width of "
@@ -289,7 +300,7 @@ def _is_pattern(value: object) -> TypeGuard[PatternLike]:
 
 
 def run_recorded(
-    rule: Rule,
+    rule: Rule | Schedule,
     start: Cells,
     steps: int,
     rng: RngLike,
@@ -328,8 +339,33 @@ def run_recorded(
     seed = resolve_seed(rng) if rule.random or rng is not None else 0
     keys = replica_keys(seed, len(replicas)) if rule.random else _NO_KEYS
     job = job.holding(start)
-    final = backend(job.device).run(rule, replicas, steps, keys, record, job)
+    if isinstance(rule, Schedule):
+        final = _run_in_turn(rule, replicas, steps, keys, record, job)
+    else:
+        final = backend(job.device).run(rule, replicas, steps, keys, record, job)
     return final.reshape(start.shape), record
+
+
+def _run_in_turn(
+    schedule: Schedule, cells: Cells, steps: int, keys: Keys, record: Record, job: Job
+) -> Cells:
+    """Run each span, and let it fill its own part of the record."""
+    done, total = 0, max(steps, 1)
+    for index, (rule, count) in enumerate(schedule.spans(steps) or [(first_rule(schedule), 0)]):
+        times = slice(-(-done // record.every), (done + count) // record.every + 1)
+        populations = record.populations[:, times, : rule.states - 1]
+        part = record._replace(
+            first=-done % record.every,
+            populations=np.zeros(populations.shape, np.int64),
+            frames=record.frames[times],
+        )
+        # Each span counts its steps from 0, so under one key they would repeat each other's draws.
+        own_keys = origins(keys, REPLICA, index) if index else keys
+        own_job = job.within(done / total, (done + count or total) / total)
+        cells = backend(job.device).run(rule, cells, count, own_keys, part, own_job)
+        populations[:] = part.populations
+        done += count
+    return cells
 
 
 def checked_shape(shape: ShapeLike) -> tuple[int, ...]:

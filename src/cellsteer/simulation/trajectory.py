@@ -15,7 +15,8 @@ from cellsteer.base.checks import Cells, Floats, flag
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Boundary, Device, Job, Progress
-from cellsteer.rules import Rule, RuleLike
+from cellsteer.rules import Rule, RuleLike, Schedule
+from cellsteer.rules.schedules import last_rule
 from cellsteer.simulation.runs import PatternLike, run_arguments, run_recorded
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Trajectory(Displayed):
 
     Attributes
     ----------
-    rule : Rule
+    rule : Rule or Schedule
     steps : int
     every : int
         The steps from one record to the next.
@@ -54,7 +55,7 @@ class Trajectory(Displayed):
     2        0     2      0.4
     """
 
-    rule: Rule
+    rule: Rule | Schedule
     steps: int
     every: int
     seed: int
@@ -92,12 +93,12 @@ class Trajectory(Displayed):
         from cellsteer import plots
 
         if self.rule.states > 2:
-            return plots.shares(self.times, self.shares, ax, rule=self.rule)
+            return plots.shares(self.times, self.shares, ax, rule=last_rule(self.rule))
         return plots.density(self.times, self.density.reshape(-1, len(self.times)), ax)
 
 
 def simulate(
-    rule: RuleLike | PatternLike,
+    rule: RuleLike | Schedule | PatternLike,
     cells: ArrayLike | None = None,
     steps: int | None = None,
     *,
@@ -113,8 +114,9 @@ def simulate(
 
     Parameters
     ----------
-    rule : Rule, str or Pattern
-        A rule, or its text. A pattern brings its own cells and boundary, so give it only `steps`.
+    rule : Rule, Schedule, str or Pattern
+        A rule, rules in turn, or the text of either. A pattern brings its own cells and boundary,
+        so give it only `steps`.
     cells : array of states, shape (..., size) or (..., height, width)
         A ring or a lattice, as the rule demands. Axes before those are replicas: independent
         copies. The array is never changed.
@@ -153,7 +155,7 @@ def simulate(
 
 
 def trajectory_of(
-    rule: Rule,
+    rule: Rule | Schedule,
     cells: Cells,
     steps: int,
     seed: int,
@@ -178,7 +180,9 @@ def last_populations(result: Trajectory) -> NDArray[np.int64]:
         if result.rule.states == 2:
             lattice = tuple(range(-result.rule.dimensions, 0))
             return np.expand_dims(result.cells.sum(axis=lattice, dtype=np.int64), -1)
-        result = trajectory_of(result.rule, result.cells, 0, 0, Job(True, 1, None), every=1)
+        result = trajectory_of(
+            last_rule(result.rule), result.cells, 0, 0, Job(True, 1, None), every=1
+        )
     return result.populations[..., -1, :]
 
 

@@ -90,9 +90,9 @@ class Lattices:
         )
 
     def film(self, record: Record, batch: slice, step: int) -> None:
-        if record.frames.size and step % record.every == 0:
+        if record.frames.size and (time := record.time_at(step)) is not None:
             size = self.height * self.width
-            self.unpack(record.frames[step // record.every, batch.start * size : batch.stop * size])
+            self.unpack(record.frames[time, batch.start * size : batch.stop * size])
 
 
 def _beyond_circuits(rule: Rule) -> str:

@@ -63,8 +63,8 @@ def _advance(lattices: Lattices, steps: int, record: Record, batch: slice, job: 
     patience = min(_LAUNCHES_BETWEEN_WAITS, _UPDATES_BETWEEN_WAITS // updates)
     step = waited = 0
     while True:
-        if populations.size and step % record.every == 0:
-            lattices.count(populations, step // record.every)
+        if populations.size and (time := record.time_at(step)) is not None:
+            lattices.count(populations, time)
         lattices.film(record, batch, step)
         if step - waited > patience or step == steps:
             gpu.wait()
@@ -73,7 +73,8 @@ def _advance(lattices: Lattices, steps: int, record: Record, batch: slice, job: 
                 watch(step)
         if step == steps:
             break
-        unwatched = min(steps - step, record.every - step % record.every if recording else steps)
+        to_record = record.every - (step - record.first) % record.every
+        unwatched = min(steps - step, to_record if recording else steps)
         arguments = spare, lattices.packed, lattices.shape, lattices.rule
         if can_march and unwatched >= HALO:
             gpu.launch(eight_times, marches, *arguments)
