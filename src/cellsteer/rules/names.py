@@ -21,7 +21,7 @@ _PLANE = {
     "seeds": "B2/S",
 }
 # The sources and scores of these are in `published.py`.
-_RING = {
+_PUBLISHED = {
     "majority": "hex:000101170117177f0117177f177f7fff",
     "phi_exp": "hex:0505408305c90101200b0efb94c7cff7",
     "phi_par": "hex:0504058705000f77037755837bffb77f",
@@ -35,8 +35,17 @@ _RING = {
     "wolz_de_oliveira_2": "hex:0203330f01df7b17028cff0fc11f79d7",
     "wolz_de_oliveira_4": "hex:0720037f0710c53f0fe00c7f07ddf53f",
     "phi_sync": "hex:feb1c6eab8e0c4da6484a5aaf410c8a0",
+    "parity_2013": (
+        "hex:0000ff0fffc000cfffff0f0f0000fdcf0000ff0f00c000cf0000ff0fff00fdcf"
+        "0000ff0fffc000cf00000f0f0000fdcf0000ff0f00c000cfffff0000ff00fdcf"
+    ),
+    "parity_2025": (
+        "hex:0000f30ffff000cfffffff0f0000fdcf0000f30f000000cf0000ff0fff00fdcf"
+        "0000f30ffff000cf0000ff0f0000fdcf0000f30f000000cfffff0000ff00fdcf"
+    ),
+    "gkl_2d": "MAPBQ81Pw",
 }
-NAMES = MappingProxyType(_PLANE | _RING)
+NAMES = MappingProxyType(_PLANE | _PUBLISHED)
 
 
 def joined(name: str) -> str:

@@ -1,6 +1,7 @@
-"""Radius-3 rules from the literature on density classification and synchronisation.
+"""Rules from the literature on density classification, synchronisation and parity.
 
 The tables and scores come from public transcriptions of the papers, not from the papers themselves.
+The two-dimensional rules are built from recalled definitions.
 """
 
 from dataclasses import dataclass
@@ -122,6 +123,34 @@ _CATALOGUE = (
         "synchronisation",
         _DAS,
         _by_size("Das, Crutchfield, Mitchell and Hanson 1995", 1.0, 1.0, 1.0),
+    ),
+    PublishedRule(
+        "parity_2013",
+        "parity",
+        "Betel, de Oliveira and Flocchini (2013)",
+        caveat="The table is the one labelled BFOo in the history of the repository annenca/BFOc. "
+        "It fails on 13 rings of 13 cells, the rotations of 0001110101001.",
+    ),
+    PublishedRule(
+        "parity_2025",
+        "parity",
+        "Wolnik, Nenca, Balbi and De Baets (2025), arXiv:2501.08684",
+        caveat="The table is from the repository annenca/BFOc. We have checked every odd ring of "
+        "5 to 13 cells.",
+    ),
+    PublishedRule(
+        "gkl_2d",
+        "density",
+        f"A two-dimensional form of the rule of {_GACS}",
+        caveat="Built from a recalled definition: a dead cell takes the majority of itself, north "
+        "and east, and a live one that of itself, south and west. No score was seen.",
+    ),
+    PublishedRule(
+        "toom",
+        "density",
+        "Toom (1980), in Multicomponent Random Systems",
+        caveat="Built from a recalled definition: the majority of the cell, north and east. No "
+        "score was seen.",
     ),
 )
 PUBLISHED = MappingProxyType({entry.name: entry for entry in _CATALOGUE})

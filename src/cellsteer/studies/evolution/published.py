@@ -16,7 +16,9 @@ from cellsteer.studies.evolution.scoring import SIZE, SIZES, TEST_RINGS, measure
 from cellsteer.studies.intervals import curve_through
 from cellsteer.studies.lab import Lab
 
-_RULES = [entry for entry in PUBLISHED.values() if entry.task == "density"]
+_RULES = [
+    entry for entry in PUBLISHED.values() if entry.task == "density" and entry.rule.dimensions == 1
+]
 _SHOWN = ("phi_exp", "phi_par", "gkl", "coevolution_2", "wolz_de_oliveira_4")
 _SCALING_SIZES = (29, 49, 99, 149, 299, 599, 999)
 _LONGER_STEPS = 600
