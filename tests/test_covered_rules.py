@@ -19,7 +19,7 @@ RANDOM_LATTICES = {
 }
 RINGS = {
     "W777,R1,K3,T": "has 3 states",
-    str(cs.Rule.from_wolfram(5, radius=4, totalistic=True)): "has a radius of 4",
+    str(cs.Rule.from_wolfram(5, radius=5, totalistic=True)): "has a radius of 5",
     "gkl@n0.01": "has noise",
     "gkl@r": "has shuffled update",
     "domany_kinzel": "has chances",

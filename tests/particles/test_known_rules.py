@@ -139,3 +139,29 @@ def test_diagrams_without_a_wall_are_wholly_explained():
 def test_evenly_spaced_particles_are_no_domain():
     # Rule 4 keeps every lone cell, so any spacing of them lasts.
     assert domains(survey("W4")) == {("0*", 1, 1)}
+
+
+@pytest.mark.parametrize("name", ["phi_par", "gkl", "phi_sync"])
+@pytest.mark.parametrize(("drift", "cells"), [(1, slice(None, 7)), (-1, slice(2, None))])
+def test_a_rule_shifted_to_radius_4_has_the_same_physics_in_a_moving_frame(name, drift, cells):
+    table, places = cs.Rule.parse(name).table, 2 ** np.arange(7)[::-1]
+    shifted = cs.Rule.from_function(lambda row: table[row[cells] @ places], dimensions=1, radius=4)
+    still, moving = survey(name), survey(shifted)
+
+    def seen_from(velocity, particle):
+        left, right, own = kind(particle)
+        return left, right, None if own is None else own - velocity, particle.period
+
+    def collisions(velocity, found):
+        return {
+            tuple(tuple(seen_from(velocity, p) for p in side) for side in (r.inputs, r.outputs))
+            for r in found.reactions
+            if len(r.inputs) <= 2 and r.seen >= 10
+        }
+
+    assert shifted.radius == 4
+    assert [d.tiles for d in moving.domains] == [d.tiles for d in still.domains]
+    assert {seen_from(drift, p) for p in moving.particles} == {
+        seen_from(0, p) for p in still.particles
+    }
+    assert collisions(drift, moving) == collisions(0, still) != set()

@@ -114,9 +114,9 @@ def test_a_drifting_event_lists_its_inputs_as_they_came():
     assert str(reaction) == "s + f -> nothing"
 
 
-@given(st.integers(0, 2**32), st.sampled_from([8, 32, 128]), st.floats(0, 1))
+@given(st.integers(0, 2**32), st.sampled_from([8, 32, 128, 512]), st.floats(0, 1))
 def test_any_rule_gives_a_consistent_catalogue(seed, entries, ones):
-    rule = cs.Rule.from_table(np.random.default_rng(seed).random(entries) < ones)
+    rule = cs.Rule.from_table(np.random.default_rng(seed).random(entries) < ones, dimensions=1)
     found = cs.find_particles(rule, size=80, steps=40, samples=3, rng=seed, threads=1)
     for domain in found.domains:
         ring = ring_of(domain.tile * 5)

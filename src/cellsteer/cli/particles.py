@@ -21,7 +21,11 @@ _SHOWN_REACTIONS = 12
 
 def particles(
     rule: Annotated[
-        str, Argument(metavar="RULE", help="A one-dimensional rule, such as phi_par or W110.")
+        str,
+        Argument(
+            metavar="RULE",
+            help="A one-dimensional rule of radius up to 4, such as phi_par or W110.",
+        ),
     ],
     size: Annotated[int, Option(help="The length of each ring.", rich_help_panel=WORLD)] = 399,
     steps: options.Steps = 400,

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _MIN_SIZE = 2 * STRETCH  # On a shorter ring every stretch would hold most of the ring.
+_MAX_RADIUS = 4  # A wall has a margin of the radius, so wider ones would run together.
 _BYTES_A_CELL = 80  # At the worst, when nearly every cell lies in a wall.
 
 
@@ -166,7 +167,7 @@ def find_particles(
     Parameters
     ----------
     rule : str or Rule
-        A one-dimensional rule with parallel update, such as "W110" or "phi_par".
+        A one-dimensional rule of radius up to 4 with parallel update, such as "W110" or "phi_par".
     size : int, default 399
         The cells in a ring, from 64 up.
     steps : int, default 400
@@ -195,7 +196,7 @@ def find_particles(
     >>> [int(particle.velocity) for particle in traffic.particles]
     [-1, 1]
     """
-    rule = covered(rule, "the search for particles", dimensions=1)
+    rule = covered(rule, "the search for particles", dimensions=1, radius=_MAX_RADIUS)
     size = whole_number("size", size, _MIN_SIZE, MAX_SIDE)
     steps = whole_number("steps", steps, 1, MAX_STEPS)
     samples = whole_number("samples", samples, 1, MAX_REPLICAS)
