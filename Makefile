@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test docs bench test-gpu bench-gpu
+.PHONY: demo test test-slow docs bench test-gpu bench-gpu
 
 demo: .venv/installed
 	$(BIN)/cellsteer reproduce --out report
@@ -11,7 +11,10 @@ test: .venv/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not slow"
+
+test-slow: .venv/installed-test
+	$(BIN)/pytest -n auto -m slow
 
 docs: .venv/installed-docs
 	$(BIN)/mkdocs build --strict --quiet

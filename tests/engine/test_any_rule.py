@@ -77,6 +77,7 @@ def test_functions_of_the_block(states, offsets, chancy, order, noise, width, bo
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(
     st.sampled_from([2, 3, 5, 20]),

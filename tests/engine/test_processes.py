@@ -50,6 +50,7 @@ def compiles(process):
     return int(passes) > 0
 
 
+@pytest.mark.slow
 def test_the_cache_survives_a_race_and_damage(tmp_path):
     racers = [python(COUNT_COMPILATIONS, tmp_path) for _ in range(2)]
     assert sum(map(compiles, racers)) >= 1
@@ -65,6 +66,7 @@ def test_the_cache_survives_a_race_and_damage(tmp_path):
     assert not compiles(python(COUNT_COMPILATIONS, tmp_path))
 
 
+@pytest.mark.slow
 def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path):
     # Permissions do not bind root, but nobody can make a folder inside a file.
     (tmp_path / "file").touch()

@@ -68,6 +68,7 @@ def test_eight_steps_a_launch_on_a_rules_own_circuit(gpu, rule, boundary, monkey
         assert_same_run(rule, soup(shape), 37, every=17, boundary=boundary)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("world", "move", "shared"),
     [
@@ -114,6 +115,7 @@ def test_rules_in_turn(gpu, every):
         assert np.array_equal(getattr(ours, name), getattr(theirs, name))
 
 
+@pytest.mark.slow
 def test_reach(gpu):
     world = cs.World("life", (6, 6))
     assert_same(

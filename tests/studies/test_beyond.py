@@ -38,6 +38,7 @@ def table(report, name):
     return pd.read_csv(report.path.with_name(f"beyond-{name}.csv"))
 
 
+@pytest.mark.slow
 def test_every_table_says_what_agents_see_and_how_they_move(report):
     files = list(report.path.parent.glob("beyond-*.csv"))
     assert len(files) == 6
@@ -45,6 +46,7 @@ def test_every_table_says_what_agents_see_and_how_they_move(report):
         assert pd.read_csv(path)[["sees", "move"]].notna().all(axis=None), path.name
 
 
+@pytest.mark.slow
 def test_the_page_is_labelled_quick_and_embeds_the_film(report):
     page = report.path.read_text(encoding="utf-8")
     assert "<b>Quick setting.</b> Runs last 20 steps" in page
@@ -54,6 +56,7 @@ def test_the_page_is_labelled_quick_and_embeds_the_film(report):
     assert Image.open(io.BytesIO(film)).n_frames > 10
 
 
+@pytest.mark.slow
 def test_evolved_targets_divide_the_reach_evenly(report):
     evolved = table(report, "evolved")
     targets = evolved.loc[evolved["world"] == "Life", "target"].to_numpy()
@@ -61,12 +64,14 @@ def test_evolved_targets_divide_the_reach_evenly(report):
     assert targets == pytest.approx(highest - step * np.arange(5, 0, -1), abs=1e-5)
 
 
+@pytest.mark.slow
 def test_aims_that_twenty_steps_cannot_meet_are_shown_as_missed(report):
     # This world almost stands still, so 400 writes cannot remove 3,000 of its 5,000 live cells.
     emptying = table(report, "targets").query("world == 'H0HGE1p'")
     assert emptying["verdict"].tolist() == ["missed", "missed"]
 
 
+@pytest.mark.slow
 def test_every_aim_is_a_claim_that_is_met_or_missed(report):
     claims = pd.read_csv(report.path.with_name("claims.csv"))
     ours = claims[claims["statement"].str.startswith("Our aim")]
@@ -78,12 +83,14 @@ def test_every_aim_is_a_claim_that_is_met_or_missed(report):
         assert f"<b>{(verdicts == verdict).sum()}</b> {verdict}" in page
 
 
+@pytest.mark.slow
 def test_no_controller_is_clearly_better_than_the_optimum(report):
     gaps = table(report, "optimum")
     assert {"Lookahead", "Team", "evolved"} < set(gaps["controller"])
     assert gaps["gap"].min() > -0.02
 
 
+@pytest.mark.slow
 def test_progress_rises_to_one(report, fractions):
     assert np.all(np.diff(fractions) >= -1e-12)
     assert fractions[-1] == 1
