@@ -11,7 +11,7 @@ import cellsteer as cs
 from cellsteer.cli import outputs
 from cellsteer.cli.parameters import chosen, settings_of
 from cellsteer.evolution.names import TASKS
-from cellsteer.evolution.rings import RingsLike
+from cellsteer.evolution.starts import RingsLike
 
 TASK = "Task"
 TASK_HELP = "What a rule should do."

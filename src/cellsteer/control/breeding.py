@@ -19,8 +19,10 @@ from cellsteer.displays import Displayed
 from cellsteer.engines.agents import COUNTS
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.evolution.driver import Budget, drive
+from cellsteer.evolution.genes import Genes
 from cellsteer.evolution.images.symmetry import GENES, SYMMETRIC
-from cellsteer.evolution.islands import Islands, Stage, TrialSet
+from cellsteer.evolution.islands import Islands, TrialSet
+from cellsteer.evolution.stages import Stage
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,8 +33,8 @@ Senses: TypeAlias = Literal["count", "view"]
 _BITS_A_PROBABILITY = 5
 _FRESH_RUNS = 16
 _STAGES = (
-    Stage(islands=8, parents=4, children=8, generations=6, race=(1,)),
-    Stage(islands=2, parents=4, children=16, generations=14, race=(1, 2)),
+    Stage(islands=8, parents=4, children=8, generations=6, race=(1,), finals=(8,)),
+    Stage(islands=2, parents=4, children=16, generations=14, race=(1, 2), finals=(8,)),
 )
 
 
@@ -171,7 +173,8 @@ def evolve_strategy(
         nearness: Floats = -distances(target, world, held, last).mean(axis=1)
         return nearness
 
-    search = Islands(fitness, COUNTS * _BITS_A_PROBABILITY if counting else GENES, _STAGES, seed)
+    genes = Genes.bits(COUNTS * _BITS_A_PROBABILITY if counting else GENES)
+    search = Islands(fitness, genes, _STAGES, seed)
     winners, history = drive(search, Budget(generations, progress=progress))
 
     best = decode(winners)

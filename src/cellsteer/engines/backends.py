@@ -9,7 +9,7 @@ from cellsteer.base.streams import Keys, Thresholds
 from cellsteer.engines.agents import Agents
 from cellsteer.engines.job import Device, Job
 from cellsteer.engines.record import Record
-from cellsteer.engines.trials import Tally, Trials
+from cellsteer.engines.trials import Entrants, Tally, Trials
 from cellsteer.rules import Rule
 
 
@@ -53,9 +53,15 @@ class Backend(Protocol):
         """Return room for (replicas, *sides) cells."""
 
     def tally(
-        self, trials: Trials, tables: Cells, origins: Keys, samples: int, by_ones: bool, job: Job
+        self,
+        trials: Trials,
+        entrants: Entrants,
+        origins: Keys,
+        samples: int,
+        by_ones: bool,
+        job: Job,
     ) -> Tally:
-        """Try (groups, rules, 128) tables, each group on the rings that its origin gives.
+        """Try each group of rules on the starts that its origin gives.
 
         Only a single group can be counted `by_ones`.
         """

@@ -1,8 +1,9 @@
 """Answers that need no computing, and the density of starts at which they do worst.
 
-They are the constant answers, and leaving each ring as it is.
+They are the constant answers, and leaving each start as it is.
 """
 
+import itertools
 import math
 from collections import Counter
 from functools import lru_cache
@@ -13,12 +14,12 @@ from numpy.typing import NDArray
 from cellsteer.base.checks import Cells
 from cellsteer.base.streams import TEST, replica_keys, uniforms
 from cellsteer.engines.trials import are_right
-from cellsteer.evolution.rings import binomial
-from cellsteer.evolution.tasks import Task, ending_table
+from cellsteer.evolution.posing import Posed
+from cellsteer.evolution.starts import binomial
 
-_EXAMPLES = 16  # Rings whose endings suggest constant answers.
+_EXAMPLES = 16  # Starts whose endings suggest constant answers.
 _MOST_ANSWERS = 6
-_PROBES = (32, 256)  # Rings that measure a constant answer at one density.
+_PROBES = (32, 256)  # Starts that measure a constant answer at one density.
 _PROBE_CELLS = 2**22
 _LOPSIDED = 0.6  # Three standard errors of the probes above a half.
 _POSED = 0.95  # Past this share of one answer, the other is too rare to test.
@@ -27,32 +28,40 @@ _MIDDLE = 5  # Of those, the ones within a quarter of it.
 _BISECTIONS = 10
 
 
-def constant_answers(task: Task, size: int) -> list[Cells]:
-    """Return endings, each (2, size or 1), that a rule could give without reading the ring.
+def constant_answers(posed: Posed) -> list[Cells]:
+    """Return endings, each (2, cells or 1), that a rule could give without reading the start.
 
     They are rest at all zeros, rest at all ones, and those that the task repeats. One that suits
     every start is left out: to reach it is the task itself, as in synchronisation.
     """
-    ones = np.arange(_EXAMPLES + (size == _EXAMPLES))  # A square would hide a transposed ending.
-    table = ending_table(task, (np.arange(size)[:, None] * ones[-1] < ones * size).view(np.uint8))
+    # As many starts as a side is long would hide a transposed ending.
+    count = next(each for each in itertools.count(_EXAMPLES) if each not in posed.shape)
+    if posed.has_starts:
+        table = posed.endings(posed.own_starts(1.0, np.uint64(0), range(count)))
+    else:
+        ramp = np.arange(posed.cells)[:, None] * (count - 1) < np.arange(count) * posed.cells
+        table = posed.endings(ramp.view(np.uint8))
     rests = [bytes([state]) * 2 * table.shape[2] for state in (0, 1)]
-    seen = Counter(ending.tobytes() for ring in table.transpose(3, 0, 1, 2) for ending in ring)
-    repeated = [ending for ending, count in seen.most_common() if 1 < count < len(ones)]
+    each_start = (
+        dict.fromkeys(map(np.ndarray.tobytes, own)) for own in table.transpose(3, 0, 1, 2)
+    )
+    seen = Counter(itertools.chain(*each_start))
+    repeated = [ending for ending, times in seen.most_common() if 1 < times < count]
     chosen = list(dict.fromkeys(rests + repeated))[:_MOST_ANSWERS]
     return [np.frombuffer(ending, np.uint8).reshape(2, -1) for ending in chosen]
 
 
-def balanced_density(task: Task, size: int, answers: list[Cells]) -> float:
-    """Return a half, unless one answer suits most unbiased rings.
+def balanced_density(posed: Posed, answers: list[Cells]) -> float:
+    """Return a half, unless one answer suits most unbiased starts.
 
     Then return the nearest density at which that answer suits half, or else the fewest. A question
-    that unbiased rings do pose, and that density does not settle, is an easier one elsewhere.
+    that unbiased starts do pose, and that density does not settle, is an easier one elsewhere.
     """
 
     def shares(density: float) -> NDArray[np.float64]:
-        rings = _probes(size, density)
-        endings = ending_table(task, rings)
-        unchanged = (endings == rings).all(axis=(1, 2)).any(axis=0)
+        starts = _probes(posed.cells, density)
+        endings = posed.endings(starts)
+        unchanged = (endings == starts).all(axis=(1, 2)).any(axis=0)
         return np.asarray(np.vstack([are_right(answers, endings), unchanged]).mean(axis=1))
 
     unbiased = shares(0.5)
@@ -78,17 +87,17 @@ def balanced_density(task: Task, size: int, answers: list[Cells]) -> float:
 
 
 def _density(step: float) -> float:
-    """Space densities by the arcsine, on which a ring's density varies alike everywhere."""
+    """Space densities by the arcsine, on which a start's density varies alike everywhere."""
     return round((1 + math.sin(step / _GRID * math.pi / 2)) / 2, 9)
 
 
 def _probes(size: int, density: float) -> Cells:
-    """Return fixed rings whose numbers of ones are evenly spaced quantiles of the binomial."""
+    """Return fixed starts whose numbers of ones are evenly spaced quantiles of the binomial."""
     ranks = _ranks(size)
     quantiles = (np.arange(ranks.shape[1]) + 0.5) / ranks.shape[1]
     ones = binomial(size, density).cumsum().searchsorted(quantiles).astype(ranks.dtype)
-    rings: Cells = (ranks < ones).view(np.uint8)
-    return rings
+    starts: Cells = (ranks < ones).view(np.uint8)
+    return starts
 
 
 @lru_cache(maxsize=4)

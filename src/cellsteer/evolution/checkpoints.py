@@ -17,7 +17,7 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike, as_path, read_bytes, replacing
 from cellsteer.base.limits import require_memory
 
-_FORMAT = Format("checkpoint", version=2, required=("settings",))
+_FORMAT = Format("checkpoint", version=3, required=("settings",))
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, KeyError, TypeError, EOFError, RuntimeError)
 _FIX = "use another path, or delete the file to start afresh"
 
@@ -46,7 +46,8 @@ class CheckpointFile:
         if self.stored is None:
             return fresh, []
         settings, arrays = self.stored
-        for name, wanted in json.loads(json.dumps(self.settings)).items():
+        settings, own = json.loads(json.dumps([settings, self.settings]))  # Tuples become lists.
+        for name, wanted in own.items():
             if (stored := settings.get(name)) != wanted:
                 raise InputError(
                     f"the checkpoint {self.path} was made with {name}={stored!r}, not {wanted!r}; "

@@ -1,4 +1,4 @@
-"""Evolve ring rules for a task, at one go or a generation at a time."""
+"""Evolve rules for a task, at one go or a generation at a time."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, get_args
@@ -14,15 +14,20 @@ from cellsteer.engines.job import Device, Job, Progress, within
 from cellsteer.evolution.checkpoints import CheckpointFile, load_checkpoint
 from cellsteer.evolution.driver import Budget, Driver
 from cellsteer.evolution.found import Found, Method
-from cellsteer.evolution.genomes import RingRules
-from cellsteer.evolution.identity import task_settings, training_density, upgraded
+from cellsteer.evolution.genomes import RuleGenomes
+from cellsteer.evolution.identity import settings_of, training_density, upgraded
 from cellsteer.evolution.judging import Judge, problems_to_judge
 from cellsteer.evolution.methods import classic_setup, islands_setup
+from cellsteer.evolution.options import StartLike, checked_space, checked_start
+from cellsteer.evolution.posing import SizeLike
 from cellsteer.evolution.problems import Problem
-from cellsteer.evolution.rings import RingsLike
+from cellsteer.evolution.starts import RingsLike
+from cellsteer.evolution.symmetries import describe
 from cellsteer.evolution.tasks import TaskLike
 from cellsteer.evolution.work import MAX_TEST_RINGS
-from cellsteer.rules import Rule
+from cellsteer.rules import Rule, Update
+from cellsteer.rules.neighbourhoods import NeighbourhoodLike
+from cellsteer.rules.spaces import RuleSpace
 
 _SEARCH_SHARE = 0.9  # Of the progress; the rest is testing.
 
@@ -31,9 +36,15 @@ def evolve(
     task: TaskLike = "density",
     *,
     method: Method = "classic",
-    size: int = 149,
+    size: SizeLike | None = None,
     steps: int | None = None,
-    radius: int = 3,
+    radius: int | None = None,
+    neighbourhood: NeighbourhoodLike | None = None,
+    states: int | None = None,
+    noise: float | None = None,
+    update: Update | None = None,
+    update_probability: float | None = None,
+    start: StartLike = None,
     generations: int | None = None,
     seconds: float | None = None,
     runs: int | None = None,
@@ -43,7 +54,7 @@ def evolve(
     samples: int | None = None,
     rings: RingsLike | None = None,
     test_samples: int = 10_000,
-    test_sizes: Iterable[int] | None = None,
+    test_sizes: Iterable[SizeLike] | None = None,
     checkpoint: PathLike | None = None,
     watch: Callable[[int, float, Rule], None] | None = None,
     rng: RngLike = None,
@@ -51,27 +62,38 @@ def evolve(
     device: Device = "cpu",
     progress: Progress | None = None,
 ) -> Found:
-    """Search, from random rules, for a one-dimensional rule that does a task.
+    """Search for a rule that does a task, on rings or on lattices.
 
-    The search is a genetic algorithm. Each generation tries a population of rules on random rings,
-    keeps those with the best fitness (the share of rings solved), and breeds new ones from them.
+    The search is a genetic algorithm. Each generation tries a population of rules on random starts,
+    keeps those with the best fitness (the share of starts solved), and breeds new ones from them.
 
     Parameters
     ----------
     task : str or Task, default "density"
-        "density" (rest at the state that most cells began in), "synchronisation" (blink between
-        all zeros and all ones), or a `Task`, such as `Density(0.3)`.
+        As for `score`.
     method : {"classic", "islands"}, default "classic"
         "classic" is the algorithm of Mitchell, Crutchfield and Das, with their numbers. "islands"
         is far stronger. It sets its own numbers, so it refuses those from `runs` to `rings`.
-    size : int, default 149
-        The cells in a ring.
+    size : int or (int, int), optional
+        The cells in a ring, or a lattice's height and width. By default as for `score`.
     steps : int, optional
-        The steps that a rule has for its answer. By default, twice `size`.
-    radius : int, default 3
-        How many cells a rule reads on each side, from 1 to 3.
+        The steps that a rule has for its answer. By default as for `score`.
+    radius : int, optional
+        How many cells a rule reads on each side. On rings it is 3 by default and at most 4, or 2
+        with more states. On lattices it is 1.
+    neighbourhood : str or array of offsets, optional
+        As for `Rule.from_function`. By default "moore", or with more states "von_neumann".
+    states : int, optional
+        Up to 4. By default the task's, which is usually 2. A rule may use further ones as memory.
+    noise : float, optional
+        The chance that an update gives another state. The winners keep it, as they do the order.
+    update, update_probability : optional
+        The update order, as for `Rule.from_table`.
+    start : rule or list of rules, optional
+        Rules to continue from, in place of random ones. They are widened to `radius`, and give the
+        defaults of the five arguments above where they need more, or have noise or an order.
     generations : int, optional
-        When to stop. By default 100 for "classic", and 300 for "islands" without `seconds`.
+        When to stop. By default 100 for "classic", and for "islands" without `seconds`, one pass.
     seconds : float, optional
         Stop after this long, if that comes first. Testing the winners takes time after that.
     runs : int, default 1
@@ -79,16 +101,16 @@ def evolve(
     population, elites : int, default 100 and 20
         The rules in a generation, and how many of the best survive it and become parents.
     mutations : int, default 2
-        The bits that are flipped in each child's table.
+        The entries that are changed in each child's table.
     samples : int, default 100
-        The training rings of each generation.
+        The training starts of each generation.
     rings : str or float, default "uniform"
-        How the training rings begin, as in `score`.
+        How the training starts are drawn, as in `score`.
     test_samples : int, default 10000
-        The new, critical rings that the winners are scored on.
-    test_sizes : list of int, optional
-        Ring sizes to test besides `size`, with steps in proportion. By default 149, 599 and 999
-        for "classic" on the two named tasks, and else none.
+        The new, critical starts that the winners are scored on.
+    test_sizes : list of int or of (int, int), optional
+        Sizes to test besides `size`, with steps in proportion. By default 149, 599 and 999 for
+        "classic" on rings, for density and synchronisation, and else none.
     checkpoint : str or path, optional
         A file in which the search is saved as it goes. The same call continues it.
     watch : callable, optional
@@ -121,6 +143,12 @@ def evolve(
         size=size,
         steps=steps,
         radius=radius,
+        neighbourhood=neighbourhood,
+        states=states,
+        noise=noise,
+        update=update,
+        update_probability=update_probability,
+        start=start,
         checkpoint=checkpoint,
         rng=rng,
         threads=threads,
@@ -135,7 +163,7 @@ def evolve(
     tests = search._tests(test_samples, test_sizes)  # A mistake in them shows before the work.
     if generations is None and (seconds is None or method == "classic"):
         generations = search.usual_generations
-    search._driver.run(_budget(generations, seconds, progress, watch))
+    search._driver.run(_budget(generations, seconds, progress, watch, search._genomes.space))
     return search._judged(*tests, within(progress, _SEARCH_SHARE, 1))
 
 
@@ -144,8 +172,10 @@ class Evolution:
 
     Parameters
     ----------
-    task, method, size, steps, radius, checkpoint
+    task, method, size, steps, radius, neighbourhood, states, noise, update, update_probability
         As for `evolve`, with the same defaults.
+    start, checkpoint
+        Likewise.
     heartbeat : callable, optional
         Called often within a generation, with no arguments. If it raises, that generation is given
         up, and the search can go on later as if nothing had happened.
@@ -183,9 +213,15 @@ class Evolution:
         task: TaskLike = "density",
         *,
         method: Method = "classic",
-        size: int = 149,
+        size: SizeLike | None = None,
         steps: int | None = None,
-        radius: int = 3,
+        radius: int | None = None,
+        neighbourhood: NeighbourhoodLike | None = None,
+        states: int | None = None,
+        noise: float | None = None,
+        update: Update | None = None,
+        update_probability: float | None = None,
+        start: StartLike = None,
         checkpoint: PathLike | None = None,
         heartbeat: Callable[[], None] | None = None,
         rng: RngLike = None,
@@ -199,21 +235,26 @@ class Evolution:
         self._problem = Problem.checked(task, size, steps)
         self._job = Job.checked("periodic", threads, device, None)
         job = self._job._replace(progress=(lambda _: heartbeat()) if heartbeat else None)
-        radius = whole_number("radius", radius, 1, 3)
+        self._start = checked_start(start, self._problem)
+        dynamics = radius, neighbourhood, states, noise, update, update_probability
+        space = checked_space(self._problem, self._start, *dynamics)
         stored = None if checkpoint is None else load_checkpoint(checkpoint)
-        stored = stored and upgraded(stored, self._problem)
-        space = RingRules(self._problem, radius, job, training_density(self._problem, stored))
+        self._genomes = RuleGenomes(
+            self._problem, space, job, training_density(self._problem, stored)
+        )
+        stored = stored and upgraded(stored, self._genomes)
         self.seed = resolve_seed(stored.settings.get("seed") if stored and rng is None else rng)
 
         given = {name: value for name, value in numbers.items() if value is not None}
+        founders = np.array(list(map(space.table_of, self._start))) if self._start else None
         if self._method == "classic":
-            setup = classic_setup(space, given, self.seed)
+            setup = classic_setup(self._genomes, founders, given, self.seed)
         else:
-            setup = islands_setup(space, given, self.seed, stored)
+            setup = islands_setup(self._genomes, founders, given, self.seed, stored)
         self.usual_generations = setup.usual_generations
         file = None
         if checkpoint is not None:
-            known_by = task_settings(self._problem, space.critical_density) | {"radius": radius}
+            known_by = settings_of(self._genomes, self._start)
             settings = {"method": method, **known_by, **setup.numbers, "seed": self.seed}
             file = CheckpointFile(checkpoint, settings, stored)
         self._driver = Driver(setup.search, file)
@@ -233,7 +274,7 @@ class Evolution:
         """The fittest rule in training, as `watch` is given it."""
         self._require_generation()
         winners, fitness = self._driver.winners()
-        return Rule.from_table(winners[fitness.argmax()])
+        return self._genomes.space.rule_of(winners[fitness.argmax()])
 
     def advance(self, generations: int = 1) -> None:
         """Breed more generations. How they are shared among calls changes nothing.
@@ -247,16 +288,16 @@ class Evolution:
         self._driver.run(Budget(self.generation + more))
 
     def found(
-        self, *, test_samples: int = 10_000, test_sizes: Iterable[int] | None = None
+        self, *, test_samples: int = 10_000, test_sizes: Iterable[SizeLike] | None = None
     ) -> Found:
         """Score the winners so far, and return what `evolve` would at this generation.
 
         Parameters
         ----------
         test_samples : int, default 10000
-            The new rings that the winners are scored on.
-        test_sizes : list of int, optional
-            Ring sizes to test besides the search's own, as for `evolve`.
+            The new starts that the winners are scored on.
+        test_sizes : list of int or of (int, int), optional
+            Sizes to test besides the search's own, as for `evolve`.
 
         Returns
         -------
@@ -269,24 +310,27 @@ class Evolution:
         if not self.generation:
             raise InputError("no rule has been tried yet; call advance() first")
 
-    def _tests(self, samples: int, sizes: Iterable[int] | None) -> tuple[Judge, list[Problem]]:
+    def _tests(self, samples: int, sizes: Iterable[SizeLike] | None) -> tuple[Judge, list[Problem]]:
         samples, runs = whole_number("test_samples", samples, 1, MAX_TEST_RINGS), len(self.history)
         problems = problems_to_judge(self._problem, self._method, sizes, runs, samples)
         return Judge(samples, self.seed, self._job), problems
 
     def _judged(self, judge: Judge, problems: list[Problem], progress: Progress | None) -> Found:
-        trained, rules = self._problem, tuple(map(Rule.from_table, self._driver.winners()[0]))
+        (tables, _), space, posed = self._driver.winners(), self._genomes.space, self._problem.posed
+        trained, rules = self._problem, tuple(map(space.rule_of, tables))
         scores = judge.scores(rules, problems, progress)
-        best = rules[np.argmax(scores[trained.size].value)]
+        best = int(np.argmax(scores[posed.size].value))
         return Found(
-            best=best,
-            score=judge.score(best, trained, "best"),
+            best=rules[best],
+            score=judge.score(rules[best], trained, "best"),
             method=self._method,
-            task=trained.task,
-            size=trained.size,
+            task=posed.task,
+            size=posed.size,
             steps=trained.steps,
             generations=self.generation,
             seed=self.seed,
+            start=self._start,
+            symmetry=describe(self._genomes.symmetries_in(tables[best]), len(posed.shape)),
             rules=rules,
             scores=scores,
             strategies=judge.strategies(trained, scores) if self._method == "classic" else None,
@@ -299,13 +343,14 @@ def _budget(
     seconds: float | None,
     progress: Progress | None,
     watch: Callable[[int, float, Rule], None] | None,
+    space: RuleSpace,
 ) -> Budget:
     if watch is not None and not callable(watch):
         raise InputError(f"watch={watch!r} is not a function of a generation, a fitness and a rule")
 
     def watch_genomes(generation: int, fitness: float, genome: Cells) -> None:
         if watch:
-            watch(generation, fitness, Rule.from_table(genome))
+            watch(generation, fitness, space.rule_of(genome))
 
     if generations is not None:
         generations = whole_number("generations", generations, 1, MAX_GENERATIONS)

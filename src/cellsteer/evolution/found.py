@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
 from cellsteer.base.checks import Floats
 from cellsteer.displays import Displayed
 from cellsteer.evolution.scoring import Score
-from cellsteer.evolution.tasks import Task
+from cellsteer.evolution.tasks import Task, spell_size
 from cellsteer.rules import Rule
 from cellsteer.simulation.trajectory import tidy
 
@@ -30,24 +30,30 @@ _ABOVE_CHANCE = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Found(Displayed):
-    """The winners of a search, scored on rings that it never saw, as `evolve` returns them.
+    """The winners of a search, scored on starts that it never saw, as `evolve` returns them.
 
     Attributes
     ----------
     best : Rule
         The winner with the highest score at `size`.
     score : Score
-        Of `best`, on rings that played no part in choosing it either.
+        Of `best`, on starts that played no part in choosing it either.
     method, task, size, steps
         As given to `evolve`.
     generations : int
         How many were bred.
     seed : int
         Pass it as `rng=`, with `generations=`, to repeat the search, even one stopped by the clock.
+    start : tuple of Rule
+        The rules that the search began from, if any.
+    from_random : bool
+        Whether it began from random rules alone.
+    symmetry : str
+        Those of the task's symmetries that `best` has, such as "mirror+swap", or "none".
     rules : tuple of Rule
         The winner of each run.
-    scores : dict of int to Score
-        Of `rules`, by ring size.
+    scores : dict
+        The `Score` of `rules` at each size.
     strategies : tuple of str, or None
         How each winner classifies density: "default", "block-expanding" or "particle". It needs
         the classic search on the density task at 0.5, and a test size of 599 or more.
@@ -73,6 +79,8 @@ class Found(Displayed):
         "size",
         "steps",
         "generations",
+        "from_random",
+        "symmetry",
         "seed",
     )
 
@@ -80,14 +88,20 @@ class Found(Displayed):
     score: Score
     method: Method
     task: Task
-    size: int
+    size: Any
     steps: int
     generations: int
     seed: int
+    start: tuple[Rule, ...]
+    symmetry: str
     rules: tuple[Rule, ...] = field(repr=False)
-    scores: Mapping[int, Score] = field(repr=False)
+    scores: Mapping[Any, Score] = field(repr=False)
     strategies: tuple[Kind, ...] | None = field(repr=False)
     history: Floats = field(repr=False)
+
+    @property
+    def from_random(self) -> bool:
+        return not self.start
 
     def to_frame(self) -> DataFrame:
         """Return the history, with the columns run, generation and fitness."""
@@ -99,8 +113,10 @@ class Found(Displayed):
         import pandas as pd
 
         columns = {"run": range(len(self.rules)), "rule": list(map(str, self.rules))}
-        scores = {f"score_{size}": score.value for size, score in self.scores.items()}
-        baselines = {f"baseline_{size}": score.baseline for size, score in self.scores.items()}
+        scores = {f"score_{spell_size(size)}": score.value for size, score in self.scores.items()}
+        baselines = {
+            f"baseline_{spell_size(size)}": score.baseline for size, score in self.scores.items()
+        }
         return pd.DataFrame(
             columns
             | scores

@@ -1,67 +1,105 @@
-"""A ring rule as a genome: its table, at some radius, with a task as its fitness."""
+"""A rule as a genome: its table, with a task as its fitness."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.checks import Cells, Floats, Integers
+from cellsteer.base.errors import InputError
 from cellsteer.base.streams import Keys
 from cellsteer.engines.job import Job
-from cellsteer.evolution.islands import Stage, Symmetry, TrialSet
-from cellsteer.evolution.problems import Problem
-from cellsteer.evolution.rings import Mix, assorted, graded, staircase
-from cellsteer.evolution.tasks import ending_table
-
-_WIDEST = 3
-
-# Easy rings first, on which even a crude rule scores something.
-RING_STAGES = (
-    Stage(islands=256, parents=8, children=24, generations=40, race=(64, 64), difficulty=0.4),
-    Stage(
-        islands=128, parents=8, children=32, generations=100, race=(64, 128, 256), difficulty=0.8
-    ),
-    Stage(
-        islands=32, parents=12, children=48, generations=100, race=(64, 256, 768), difficulty=0.92
-    ),
-    Stage(
-        islands=8, parents=16, children=96, generations=60, race=(128, 512, 2048), difficulty=1.0
-    ),
+from cellsteer.engines.trials import (
+    RADIUS_3,
+    Tables,
 )
+from cellsteer.evolution.genes import Genes
+from cellsteer.evolution.islands import TrialSet
+from cellsteer.evolution.problems import Problem, Starts
+from cellsteer.evolution.stages import Stage
+from cellsteer.evolution.symmetries import Group, subgroups, symmetries_of, tie_of
+from cellsteer.rules.spaces import RuleSpace
+
+_SIDES_TRIED = 3  # A smaller size may allow a tie.
+_LEAST_BLOCKS = 3  # Side by side, in a smaller problem.
 
 
 @dataclass(frozen=True)
-class RingRules:
-    """The rules of one radius, for one problem."""
+class RuleGenomes:
+    """The rules of one space, for one problem."""
 
     problem: Problem
-    radius: int
+    space: RuleSpace
     job: Job
     critical_density: float
-    """Of the training rings."""
+    """Of the training starts."""
+    _practice: dict[tuple[float, float], Problem] = field(default_factory=dict)
 
-    @property
-    def bits(self) -> int:
-        return 2 << 2 * self.radius
-
-    def shares(self, genomes: Cells, origins: Keys, samples: int, mix: Mix) -> Floats:
-        """Return the share of its group's rings that each of (groups, rules, bits) solves."""
-        inner = np.arange(2 << 2 * _WIDEST) >> _WIDEST - self.radius & self.bits - 1
-        tables = genomes if self.radius == _WIDEST else genomes.take(inner, axis=-1)
-        return self.problem.successes(tables, origins, samples, mix, self.job) / samples
+    def shares(self, genomes: Cells, origins: Keys, samples: int, starts: Starts) -> Floats:
+        """Return the share of its group's starts that each of (groups, rules, genes) solves."""
+        tables = Tables(genomes, self.space)
+        return self.problem.successes(tables, origins, samples, starts, self.job) / samples
 
     def fitness(self, genomes: Cells, trials: TrialSet) -> Floats:
-        mix = graded(self.problem.size, trials.difficulty, self.critical_density)
-        shares: Floats = self.shares(genomes[None], np.array([trials.key]), trials.count, mix)[0]
+        count, stage, key = trials
+        problem = self._problem_of(stage)
+        density = self.critical_density if problem is self.problem else problem.critical_density
+        tables = Tables(
+            genomes[None], self._narrow if stage.narrow and self._narrow else self.space
+        )
+        starts = problem.graded_starts(stage.difficulty, density)
+        shares: Floats = (
+            problem.successes(tables, np.array([key]), count, starts, self.job)[0] / count
+        )
         return shares
 
-    def symmetry(self) -> Symmetry | None:
-        """Return the rules that mirroring and swapping colours leave alone, if the task is such."""
-        rings = np.hstack([assorted(self.problem.size), staircase(self.problem.size)])
-        mirrored = ending_table(self.problem.task, 1 - rings[::-1])
-        expected = 1 - ending_table(self.problem.task, rings)[:, :, ::-1]
-        if not (mirrored[:, None] == expected).all(axis=(2, 3)).any(axis=1).all():
+    @cached_property
+    def symmetries(self) -> Group:
+        """Those of the task that leave the neighbourhood as it is."""
+        return frozenset(
+            each for each in symmetries_of(self.problem.posed) if each.fits(self.space)
+        )
+
+    def kinds(self) -> list[Group]:
+        """Return each kind of symmetry that a rule may have, from none to all."""
+        return list(subgroups(self.symmetries, len(self.problem.posed.shape)).values())
+
+    def symmetries_in(self, table: Cells) -> Group:
+        return frozenset(each for each in self.symmetries if each.keeps(table, self.space))
+
+    def genes(self, groups: Sequence[Group]) -> Genes:
+        def of(space: RuleSpace, narrow: tuple[Genes, Integers] | None = None) -> Genes:
+            return Genes([tie_of(group, space) for group in groups], space.states, narrow)
+
+        narrow = self._narrow and (of(self._narrow), self._narrow.places(self.space.cells))
+        return of(self.space, narrow)
+
+    @cached_property
+    def _narrow(self) -> RuleSpace | None:
+        """Radius 4 is best reached from a good rule of radius 3."""
+        wider = self.space.states == 2 and set(self.space.cells) > set(RADIUS_3.cells)
+        return self.space._replace(neighbourhood=RADIUS_3.neighbourhood) if wider else None
+
+    def _problem_of(self, stage: Stage) -> Problem:
+        shares = stage.sides, stage.steps
+        if shares not in self._practice:
+            self._practice[shares] = self._smaller(*shares) or self.problem
+        return self._practice[shares]
+
+    def _smaller(self, sides: float, steps: float) -> Problem | None:
+        """Odd sides stay odd, and even ones even."""
+        posed = self.problem.posed
+        if not getattr(posed.task, "scalable", False):
             return None
-        codes = np.arange(self.bits)
-        reverse = codes.reshape((2,) * (2 * self.radius + 1)).T.ravel()
-        partners = self.bits - 1 - reverse
-        return Symmetry(np.minimum(codes, partners), (codes > partners).view(np.uint8))
+        least = _LEAST_BLOCKS * (2 * self.space.neighbourhood.radius + 1)
+        cuts = [round(min(side * (1 - sides), max(side - least, 0)) / 2) for side in posed.shape]
+        for less in range(min(_SIDES_TRIED, max(cuts))):
+            shape = [
+                side - 2 * max(cut - less, 0) for side, cut in zip(posed.shape, cuts, strict=True)
+            ]
+            with suppress(InputError):
+                smaller = self.problem.resized(tuple(shape))
+                return replace(smaller, steps=round(smaller.steps * steps))
+        return None

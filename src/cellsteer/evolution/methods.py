@@ -1,18 +1,23 @@
-"""Set up either search for ring rules, from the numbers that a user gave."""
+"""Set up either search for rules, from the numbers that a user gave."""
 
 from functools import partial
 from typing import Any, NamedTuple
 
-from cellsteer.base.checks import one_of, whole_number
+import numpy as np
+
+from cellsteer.base.checks import Cells, one_of, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_REPLICAS, require_memory
 from cellsteer.base.streams import replica_keys
 from cellsteer.evolution.checkpoints import Checkpoint
 from cellsteer.evolution.classic import Classic
 from cellsteer.evolution.driver import Search
-from cellsteer.evolution.genomes import RING_STAGES, RingRules
-from cellsteer.evolution.islands import Islands, Stage
-from cellsteer.evolution.rings import checked_rings, mixture
+from cellsteer.evolution.genomes import RuleGenomes
+from cellsteer.evolution.islands import Islands
+from cellsteer.evolution.itineraries import stages_for
+from cellsteer.evolution.stages import first_pass
+from cellsteer.evolution.starts import checked_rings
+from cellsteer.evolution.symmetries import describe
 from cellsteer.evolution.work import MAX_TRAINING_RINGS, require_work
 
 _PUBLISHED: dict[str, Any] = {
@@ -24,7 +29,7 @@ _PUBLISHED: dict[str, Any] = {
     "rings": "uniform",
 }
 _PUBLISHED_GENERATIONS = 100
-_BYTES_A_GENOME = 128 * 32  # While a population is founded, at the widest radius.
+_BYTES_A_GENE = 32  # While a population is founded.
 
 
 class SearchSetup(NamedTuple):
@@ -34,7 +39,9 @@ class SearchSetup(NamedTuple):
     usual_generations: int
 
 
-def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> SearchSetup:
+def classic_setup(
+    genomes: RuleGenomes, founders: Cells | None, given: dict[str, Any], seed: int
+) -> SearchSetup:
     """Any number that is not `given` is the published one."""
     for name in given:
         one_of("argument", name, _PUBLISHED)
@@ -48,40 +55,60 @@ def classic_setup(space: RingRules, given: dict[str, Any], seed: int) -> SearchS
             f"elites={elites} is more than the population of {population}; "
             "use fewer elites or a larger population"
         )
-    mutations = whole_number("mutations", numbers["mutations"], 0, space.bits)
+    if founders is not None and len(founders) > elites:
+        raise InputError(
+            f"start has {len(founders)} rules, and only elites={elites} could breed; give fewer "
+            "rules or more elites"
+        )
+    problem, space = genomes.problem, genomes.space
+    mutations = whole_number("mutations", numbers["mutations"], 0, space.entries)
     samples = whole_number("samples", numbers["samples"], 1, MAX_TRAINING_RINGS)
-    rings, threshold = checked_rings(numbers["rings"]), space.critical_density
+    rings, threshold = checked_rings(numbers["rings"]), genomes.critical_density
     require_memory(
-        runs * population * _BYTES_A_GENOME,
+        runs * population * space.entries * _BYTES_A_GENE,
         "the populations",
         "use fewer runs or a smaller population",
     )
-    size, steps = space.problem.size, space.problem.steps
+    size, steps = problem.posed.cells, problem.steps
     require_work(
         runs * population, samples, size, steps, "a generation", "runs", "population", "samples"
     )
-    fitness = partial(
-        space.shares,
-        samples=samples,
-        mix=mixture(size, rings, threshold, balanced=True),
+    starts = problem.mixed_starts(rings, threshold, balanced=True)
+    fitness, keys = (
+        partial(genomes.shares, samples=samples, starts=starts),
+        replica_keys(seed, runs),
     )
-    search = Classic(fitness, space.bits, replica_keys(seed, runs), population, elites, mutations)
+    search = Classic(
+        fitness, space.entries, keys, population, elites, mutations, space.states, founders
+    )
     checked = (runs, population, elites, mutations, samples, rings)
     return SearchSetup(search, dict(zip(_PUBLISHED, checked, strict=True)), _PUBLISHED_GENERATIONS)
 
 
 def islands_setup(
-    space: RingRules, given: dict[str, Any], seed: int, stored: Checkpoint | None
+    genomes: RuleGenomes,
+    founders: Cells | None,
+    given: dict[str, Any],
+    seed: int,
+    stored: Checkpoint | None,
 ) -> SearchSetup:
     if given:
         name = next(iter(given))
         raise InputError(
             f"{name}= belongs to method='classic'; leave it out, as islands sets its own"
         )
+    posed, steps = genomes.problem.posed, genomes.problem.steps
     # A checkpoint keeps the stages that it began with, whichever release continues it.
-    listed = (stored and stored.settings.get("stages")) or RING_STAGES
-    stages = [Stage(*stage) for stage in listed]
+    stages = (stored and stored.settings.get("stages")) or stages_for(
+        genomes.space, 0 if founders is None else len(founders)
+    )
     trials = max(stage.islands * stage.children * sum(stage.race) for stage in stages)
-    require_work(1, trials, space.problem.size, space.problem.steps, "a generation")
-    search = Islands(space.fitness, space.bits, stages, seed, space.symmetry())
-    return SearchSetup(search, {"stages": stages}, sum(stage.generations for stage in stages))
+    require_work(1, trials, posed.cells, steps, "a generation")
+    groups, begun = genomes.kinds(), None
+    if founders is not None:  # Each keeps the symmetries that it has.
+        own = list(map(genomes.symmetries_in, founders))
+        groups = list(dict.fromkeys(own))
+        begun = founders, np.array(list(map(groups.index, own)))
+    search = Islands(genomes.fitness, genomes.genes(groups), stages, seed, begun)
+    names = [describe(group, len(posed.shape)) for group in groups]
+    return SearchSetup(search, {"stages": stages, "symmetries": names}, first_pass(stages))

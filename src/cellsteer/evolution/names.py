@@ -2,7 +2,15 @@
 
 from cellsteer.base.errors import InputError
 from cellsteer.base.registry import Registry
-from cellsteer.evolution.tasks import Density, Synchronisation, Task, TaskLike
+from cellsteer.evolution.tasks import (
+    Checkerboard,
+    Density,
+    Parity,
+    Plurality,
+    Synchronisation,
+    Task,
+    TaskLike,
+)
 
 TASKS = Registry[Task](
     "task",
@@ -10,6 +18,9 @@ TASKS = Registry[Task](
         "density": Density,
         "synchronisation": Synchronisation,
         "synchronization": Synchronisation,
+        "parity": Parity,
+        "checkerboard": Checkerboard,
+        "plurality": Plurality,
     },
 )
 
@@ -20,6 +31,6 @@ def as_task(task: TaskLike) -> Task:
     if isinstance(task, type) or not isinstance(task, Task):
         raise InputError(
             f"task={task!r} is not a task; use {', '.join(map(repr, TASKS.names))}, "
-            "or an object with a method endings(rings)"
+            "or an object with a method endings(starts)"
         )
     return task

@@ -1,70 +1,134 @@
-"""A problem is a task at one ring size and step limit. It tries many rules on many rings."""
+"""A problem is a task at one shape and step limit. It tries many rules on many starts."""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import TypeAlias
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cellsteer.base.checks import Cells, whole_number
-from cellsteer.base.limits import MAX_RING, MAX_STEPS
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_STEPS
 from cellsteer.base.streams import Keys
 from cellsteer.engines.backends import backend
 from cellsteer.engines.job import Job
-from cellsteer.engines.trials import Trials
+from cellsteer.engines.trials import Entrants, OwnStarts, Runs, Tables, Trials, space_for
 from cellsteer.evolution.baselines import balanced_density, constant_answers
-from cellsteer.evolution.names import as_task
-from cellsteer.evolution.rings import Mix
-from cellsteer.evolution.tasks import Task, TaskLike, ending_table, stated_density
+from cellsteer.evolution.posing import Posed, SizeLike
+from cellsteer.evolution.starts import RingsLike, checked_rings, graded, mixture
+from cellsteer.evolution.tasks import Shape, TaskLike
+from cellsteer.rules import Rule, Schedule
+from cellsteer.rules.spaces import RuleSpace
 
 Counts: TypeAlias = NDArray[np.int64]
+Starts: TypeAlias = NDArray[np.uint64] | OwnStarts
 
-_IDENTITY = (np.arange(128) >> 3 & 1).astype(np.uint8)  # The table that keeps the middle cell.
+_NOUNS = {1: "a ring", 2: "a lattice"}
+_SIZES = {1: "size=149", 2: "size=(21, 21)"}
 
 
 @dataclass(frozen=True)
 class Problem:
-    task: Task
-    size: int
+    posed: Posed
     steps: int
     constant_answers: list[Cells] = field(compare=False, repr=False)
 
     @classmethod
-    def checked(cls, task: TaskLike, size: int, steps: int | None) -> Problem:
-        size = whole_number("size", size, 1, MAX_RING)
-        steps = 2 * size if steps is None else whole_number("steps", steps, 0, MAX_STEPS)
-        task = as_task(task)
-        # A task that cannot be posed at this size says so now, before any work.
-        stated_density(task, size)
-        return cls(task, size, steps, constant_answers(task, size))
+    def checked(cls, task: TaskLike, size: SizeLike | None, steps: int | None) -> Problem:
+        """A task that cannot be posed at this size says so now, before any work."""
+        posed = Posed.checked(task, size)
+        steps = posed.default_steps if steps is None else whole_number("steps", steps, 0, MAX_STEPS)
+        _ = posed.stated_density
+        return cls(posed, steps, constant_answers(posed))
+
+    def resized(self, shape: Shape) -> Problem:
+        return Problem.checked(self.posed.task, shape, self.steps_at(Posed(self.posed.task, shape)))
+
+    def steps_at(self, other: Posed) -> int:
+        """Return the step limit at another size, in proportion to the default ones."""
+        return self.steps * other.default_steps // self.posed.default_steps
 
     @cached_property
     def critical_density(self) -> float:
-        """The density at which rings are hardest to tell apart."""
-        if (stated := stated_density(self.task, self.size)) is not None:
+        """The density at which starts are hardest to tell apart."""
+        if (stated := self.posed.stated_density) is not None:
             return stated
-        return balanced_density(self.task, self.size, self.constant_answers)
+        return 0.5 if self.posed.has_starts else balanced_density(self.posed, self.constant_answers)
 
-    def successes(self, tables: Cells, origins: Keys, samples: int, mix: Mix, job: Job) -> Counts:
-        """Count the rings that each of (groups, rules, 128) tables solves; a group has a stream."""
-        tally = backend(job.device).tally(self._trials(mix), tables, origins, samples, False, job)
+    def mixed_starts(self, rings: RingsLike, density: float, balanced: bool = False) -> Starts:
+        """For a task with its own starts, the share that is unbiased is their difficulty."""
+        if not self.posed.has_starts:
+            return mixture(self.posed.cells, rings, density, balanced)
+        share = checked_rings(rings)
+        return partial(self.posed.own_starts, 1.0 if share == "critical" else share)
+
+    def graded_starts(self, difficulty: float, density: float) -> Starts:
+        if self.posed.has_starts:
+            return partial(self.posed.own_starts, difficulty)
+        return graded(self.posed.cells, difficulty, density)
+
+    def require_fit(self, rule: Rule | Schedule) -> None:
+        posed, first = self.posed, rule.rules[0] if isinstance(rule, Schedule) else rule
+        if rule.dimensions != len(posed.shape):
+            raise InputError(
+                f"{rule.name} is a rule for {_NOUNS[rule.dimensions]}, and size={posed.size} is "
+                f"{_NOUNS[len(posed.shape)]}; give a size such as {_SIZES[rule.dimensions]}"
+            )
+        if first.states < posed.states:
+            raise InputError(
+                f"{first.name} has {first.states} states, and the task has {posed.states}; use a "
+                "rule with as many or more"
+            )
+
+    def successes(
+        self, tables: Tables, origins: Keys, samples: int, starts: Starts, job: Job
+    ) -> Counts:
+        """Count the starts that each of (groups, rules) tables solves; a group has a stream."""
+        tally = backend(job.device).tally(
+            self._trials(starts), tables, origins, samples, False, job
+        )
         return tally.solved[..., 0]
 
     def results(
-        self, tables: Cells, origin: Keys, samples: int, mix: Mix, job: Job
+        self, rules: Sequence[Rule | Schedule], origin: Keys, samples: int, starts: Starts, job: Job
     ) -> tuple[Counts, Counts, float]:
-        """Try (rules, 128) tables. Return rings tried and solved, by ones, and the baseline."""
-        entrants = np.vstack([tables, _IDENTITY])[None]
-        tally = backend(job.device).tally(self._trials(mix), entrants, origin, samples, True, job)
-        solved, unchanged = tally.solved[0, :-1], tally.solved[0, -1].sum()
-        return tally.tried, solved, int(max(unchanged, *tally.constants)) / samples
+        """Return the starts tried and solved, by their live cells, and the baseline."""
+        everyone = [*rules, _identity(len(self.posed.shape), self.posed.states)]
+        groups: dict[RuleSpace | None, list[int]] = defaultdict(list)
+        for number, rule in enumerate(everyone):
+            groups[space_for(rule) if isinstance(rule, Rule) else None].append(number)
+        solved = np.empty((len(everyone), self.posed.cells + 1), np.int64)
+        work = np.cumsum([0, *(np.less(numbers, len(rules)).sum() for numbers in groups.values())])
+        for (space, numbers), span in zip(groups.items(), pairwise(work / len(rules)), strict=True):
+            entrants = _entrants(space, [everyone[number] for number in numbers])
+            tally = backend(job.device).tally(
+                self._trials(starts), entrants, origin, samples, True, job.within(*span)
+            )
+            solved[numbers] = tally.solved[0]
+        return tally.tried, solved[:-1], int(max(solved[-1].sum(), *tally.constants)) / samples
 
-    def _trials(self, mix: Mix) -> Trials:
-        endings = partial(ending_table, self.task)
-        ignores_order = hasattr(self.task.endings, "ignores_order")
+    def _trials(self, starts: Starts) -> Trials:
+        posed = self.posed
+        ignores_order = hasattr(posed.task.endings, "ignores_order")
         return Trials(
-            self.size, self.steps, mix.limits, endings, ignores_order, self.constant_answers
+            posed.shape, self.steps, starts, posed.endings, ignores_order, self.constant_answers
         )
+
+
+def _entrants(space: RuleSpace | None, rules: list[Any]) -> Entrants:
+    if space is None:
+        return Runs([each if isinstance(each, Schedule) else Schedule([each]) for each in rules])
+    return Tables(np.array([[space.table_of(rule) for rule in rules]]), space)
+
+
+@lru_cache(maxsize=8)
+def _identity(dimensions: int, states: int) -> Rule:
+    return Rule.from_counts(
+        lambda cell, counts: cell, states=states, dimensions=dimensions, counted=lambda cell: []
+    )

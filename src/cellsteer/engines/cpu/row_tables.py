@@ -11,7 +11,7 @@ from cellsteer.base.checks import Cells, Integers
 from cellsteer.engines.cpu.general import distances_of
 from cellsteer.engines.cpu.grids import Grid, Layout
 from cellsteer.jit.compiling import inline
-from cellsteer.jit.lookups import CHOICES, CODES, at_most, choose, minus, with_digits
+from cellsteer.jit.lookups import CHOICES, CODES, choose, choose_among, with_digits
 from cellsteer.jit.pointers import Pointer, bytes_at, pointer_like, start_of
 from cellsteer.jit.words import (
     LINE_BYTES,
@@ -119,14 +119,11 @@ def _find_in_small(small: Small, grid: Grid, room: int, y: int) -> None:
     """Bytes past the row's end hold anything. Masks keep their sums from reaching real cells."""
     row, nibbles = y * grid.layout.pitch, fill_line(LOW_BITS * (CHOICES - 1))
     for at in range(row, row + grid.layout.columns, LINE_BYTES):
-        entries = outcomes = fill_line(0)
+        entries = fill_line(0)
         for read in range(len(small.distances)):
             states = read_line(grid.cells + at + small.distances[read]) & nibbles
             entries = entries + choose(start_of(small.terms) + CHOICES * read, states)
-        for part in range(len(small.outcomes)):
-            chosen = choose(start_of(small.outcomes) + CHOICES * part, entries & nibbles)
-            outcomes = outcomes | chosen & at_most(entries, nibbles)
-            entries = minus(entries, fill_line(LOW_BITS * CHOICES))
+        outcomes = choose_among(start_of(small.outcomes), len(small.outcomes), entries)
         write_line(grid.spare + at, outcomes)
 
 

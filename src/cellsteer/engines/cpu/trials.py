@@ -1,4 +1,4 @@
-"""Score rules in tiles, each of which makes its own rings, so that memory does not grow."""
+"""Score rules in tiles, each of which makes its own starts, so that memory does not grow."""
 
 import math
 from threading import Lock
@@ -7,38 +7,45 @@ import numpy as np
 
 from cellsteer.base.checks import Cells, Integers
 from cellsteer.base.streams import FRACTION_BITS, Keys, draw
-from cellsteer.engines.cpu.trial_kernels import BATCH, scatter, solve
+from cellsteer.engines.cpu import trial_kernels, trial_runs
+from cellsteer.engines.cpu.trial_kernels import BATCH, scatter
 from cellsteer.engines.job import Job
-from cellsteer.engines.trials import Tally, Trials, are_right
+from cellsteer.engines.trials import Entrants, Runs, Tables, Tally, Trials, are_right
 from cellsteer.jit.threads import Counters, share_calls
 
-_SECONDS_AN_UPDATE = 5e-12
+_SECONDS_AN_UPDATE = 1e-11
 _TILES_A_THREAD = 4  # Rules settle at different times, so threads need tiles to spare.
-_UPDATES_A_TILE = (2**29, 2**31)  # Enough to hide Python, and few enough to show progress.
+_UPDATES_A_TILE = (2**27, 2**31)  # Enough to hide Python, and few enough to show progress.
 _CELLS_A_TILE = 2**20
 _RULES_A_TILE = 2**12
 
 
 def tally(
-    trials: Trials, tables: Cells, origins: Keys, samples: int, by_ones: bool, job: Job
+    trials: Trials, entrants: Entrants, origins: Keys, samples: int, by_ones: bool, job: Job
 ) -> Tally:
-    size, counts, lock = trials.size, Tally.zeros(trials, tables, by_ones), Lock()
-    whole, updates = (*tables.shape[:2], -(-samples // BATCH)), BATCH * size * (trials.steps + 1)
+    size, counts, lock = trials.cells, Tally.zeros(trials, entrants, by_ones), Lock()
+    whole, updates = (*entrants.shape, -(-samples // BATCH)), BATCH * size * (trials.steps + 1)
     tile = _tile(whole, updates, BATCH * size, job.threads)
     grid = [-(-extent // step) for extent, step in zip(whole, tile, strict=True)]
+    tiles, seconds = math.prod(grid), math.prod(whole) * updates * _SECONDS_AN_UPDATE
+    # Tables draw by the batch, so their batches must not depend on the tiles.
+    may_sort = isinstance(entrants, Tables) and not entrants.space.random
 
     def try_tile(number: int, counters: Counters) -> None:
         corner = np.unravel_index(number, grid)
         groups, rules, batches = (
             slice(int(at) * n, (int(at) + 1) * n) for at, n in zip(corner, tile, strict=True)
         )
-        numbers = np.arange(*np.minimum([batches.start, batches.stop], whole[2]) * BATCH)
-        streams, wanted = draw(origins[groups, None], numbers), numbers < samples
-        # Empty rings fill the last batch, and settle at once.
-        streams, ones = _hardest_first(streams, _ones(trials, streams) * wanted, size)
-        rings = scatter(streams.ravel(), ones.ravel(), size)
-        endings = trials.endings(rings)
-        solved = solve(tables[groups, rules], rings, endings, trials.steps, counters)
+        numbers = range(batches.start * BATCH, min(batches.stop, whole[2]) * BATCH)
+        wanted = np.arange(numbers.start, numbers.stop) < samples
+        starts, ones, streams = _starts(trials, origins[groups], numbers, samples, may_sort)
+        endings = trials.endings(starts)
+        if isinstance(entrants, Runs):
+            runs, part = Runs(entrants.schedules[rules]), job.within(number / tiles, number / tiles)
+            solved = trial_runs.solve(trials, runs, starts, endings, streams, part)
+        else:
+            tables = entrants._replace(entries=entrants.entries[groups, rules])
+            solved = trial_kernels.solve(trials, tables, starts, endings, streams, counters)
         solved &= np.packbits(wanted, bitorder="little").view(np.uint64)
         with lock:
             if not by_ones:
@@ -53,22 +60,43 @@ def tally(
                 right = are_right(trials.constant_answers, endings)[:, : len(bins)]
                 counts.constants[:] += [np.count_nonzero(row) for row in right]
 
-    tiles, seconds = math.prod(grid), math.prod(whole) * updates * _SECONDS_AN_UPDATE
-    share_calls(try_tile, tiles, seconds=seconds, threads=job.threads, watch=job.watcher(0, tiles))
+    if isinstance(entrants, Runs):  # Each run shares itself among the threads.
+        for number in range(tiles):
+            try_tile(number, np.empty(0, np.int64))
+        if job.progress:
+            job.progress(1.0)
+    else:
+        watch = job.watcher(0, tiles)
+        share_calls(try_tile, tiles, seconds=seconds, threads=job.threads, watch=watch)
     return counts
 
 
-def _ones(trials: Trials, streams: Keys) -> Integers:
-    """Draw the number of ones for the rings with these streams, from an even position on."""
+def _starts(
+    trials: Trials, origins: Keys, numbers: range, samples: int, may_sort: bool
+) -> tuple[Cells, Integers, Keys]:
+    """Return the starts of each group in turn, and their (groups, count) ones and streams."""
+    each = np.arange(numbers.start, numbers.stop)
+    streams = draw(origins[:, None], each)
+    if callable(trials.starts):
+        starts = np.hstack([trials.starts(origin, numbers) for origin in origins])
+        return starts, np.count_nonzero(starts, axis=0).reshape(streams.shape), streams
+    ones = _ones(trials.starts, streams) * (each < samples)  # Empty ones fill the last batch.
+    if may_sort:
+        streams, ones = _hardest_first(streams, ones, trials.cells)
+    return scatter(streams.ravel(), ones.ravel(), trials.cells), ones, streams
+
+
+def _ones(by_parity: Keys, streams: Keys) -> Integers:
+    """Draw the number of ones for the starts with these streams, from an even position on."""
     draws = draw(streams, np.zeros(1, int)) >> np.uint64(64 - FRACTION_BITS)
     ones = np.empty(streams.shape, np.int64)
-    for parity, limits in enumerate(trials.limits):
+    for parity, limits in enumerate(by_parity):
         ones[..., parity::2] = limits.searchsorted(draws[..., parity::2], "right")
     return ones
 
 
 def _hardest_first(streams: Keys, ones: Integers, size: int) -> tuple[Keys, Integers]:
-    """A batch runs until its last ring settles, so keep the slow, even votes together."""
+    """A batch runs until its last start settles, so keep the slow, even votes together."""
     margins = np.abs(2 * ones - size).astype(np.min_scalar_type(size))
     order = np.argsort(margins, axis=1, kind="stable")
     return np.take_along_axis(streams, order, 1), np.take_along_axis(ones, order, 1)
@@ -77,7 +105,7 @@ def _hardest_first(streams: Keys, ones: Integers, size: int) -> tuple[Keys, Inte
 def _tile(whole: tuple[int, ...], updates: int, cells: int, threads: int) -> tuple[int, int, int]:
     """Return the groups, rules and batches of a tile, given the updates and cells of one batch.
 
-    Rules come first, since they share the cost of making rings.
+    Rules come first, since they share the cost of making starts.
     """
     groups, rules, batches = whole
     fewest, most = _UPDATES_A_TILE

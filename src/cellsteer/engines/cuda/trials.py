@@ -14,8 +14,8 @@ from cellsteer.circuits.families import Family, Terms, family_circuit, rule_data
 from cellsteer.engines.cuda import trial_kernels as kernels
 from cellsteer.engines.cuda.gpu import connect
 from cellsteer.engines.cuda.variants import Variant, kernel
-from cellsteer.engines.job import Job
-from cellsteer.engines.trials import Tally, Trials, are_right
+from cellsteer.engines.job import Job, not_on_gpu
+from cellsteer.engines.trials import RADIUS_3, Entrants, Tables, Tally, Trials, are_right
 from cellsteer.rules.neighbourhoods import line
 
 MAX_SIZE = 8192
@@ -30,9 +30,11 @@ _BINS_A_LAUNCH = 2**22
 
 
 def tally(
-    trials: Trials, tables: Cells, origins: Keys, samples: int, by_ones: bool, job: Job
+    trials: Trials, entrants: Entrants, origins: Keys, samples: int, by_ones: bool, job: Job
 ) -> Tally:
-    gpu, size = connect(), trials.size
+    if callable(trials.starts):
+        raise not_on_gpu("a task with starts of its own")
+    gpu, size, tables = connect(), trials.cells, _radius_3_tables(entrants)
     if size > MAX_SIZE:
         raise InputError(
             f"size={size:,} is past the GPU engine's limit of {MAX_SIZE:,}; use device='cpu'"
@@ -40,9 +42,9 @@ def tally(
     words = -(-size // 32)
     block = next(block for block in _BLOCKS if block * words <= _SHARED_WORDS[-1])
     solve = kernel(kernels.solve, _variant(next(n for n in _SHARED_WORDS if n >= block * words)))
-    total, tried, constants = counts = Tally.zeros(trials, tables, by_ones)
+    total, tried, constants = counts = Tally.zeros(trials, entrants, by_ones)
     bins = len(tried)
-    limits = gpu.flat(trials.limits)
+    limits = gpu.flat(trials.starts)
     if trials.ignores_order:
         staircase = np.less.outer(np.arange(size), np.arange(size + 1)).view(np.uint8)
         table = trials.endings(staircase)  # So no ring need leave the GPU.
@@ -75,13 +77,23 @@ def tally(
     return counts
 
 
+def _radius_3_tables(entrants: Entrants) -> Cells:
+    if isinstance(entrants, Tables):
+        entries, space = entrants
+        if space.states == 2 and not space.random and set(space.cells) <= set(RADIUS_3.cells):
+            return entries.take(space.places(RADIUS_3.cells), axis=-1)
+    raise not_on_gpu(
+        "scores of any but two-state rings of radius up to 3, in parallel and without noise"
+    )
+
+
 def _tiles(
     shape: tuple[int, ...], samples: int, trials: Trials, bins: int
 ) -> Iterator[tuple[slice, slice, range]]:
     """Yield groups, rules and ring numbers that make a launch of about a tenth of a second."""
     groups, rules = shape
-    pairs = max(_BLOCKS[0], _UPDATES_A_LAUNCH // (trials.size * (trials.steps + 1)))
-    rings = _CELLS_A_LAUNCH // max(trials.size, 32) // (1 if trials.ignores_order else 16)
+    pairs = max(_BLOCKS[0], _UPDATES_A_LAUNCH // (trials.cells * (trials.steps + 1)))
+    rings = _CELLS_A_LAUNCH // max(trials.cells, 32) // (1 if trials.ignores_order else 16)
     tile_samples = min(samples, pairs, rings)
     most_rules = max(1, min(pairs // tile_samples, _BINS_A_LAUNCH // bins))
     tile_rules = min(rules, most_rules)

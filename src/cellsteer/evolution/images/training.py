@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.engines.job import Device, Job, Progress, not_on_gpu, within
 from cellsteer.evolution.driver import Budget, drive
+from cellsteer.evolution.genes import Genes
 from cellsteer.evolution.images.filters import MAX_FILTER_STEPS, ImageFilter
 from cellsteer.evolution.images.fitness import (
     LayerFitness,
@@ -24,7 +26,8 @@ from cellsteer.evolution.images.layers import filtered
 from cellsteer.evolution.images.measures import Confusion, comparison
 from cellsteer.evolution.images.pictures import WHITE, Example, ImageLike, Picture, is_pillow_image
 from cellsteer.evolution.images.symmetry import GENES, UNCHANGING
-from cellsteer.evolution.islands import Fitness, Islands, Stage
+from cellsteer.evolution.islands import Fitness, Islands
+from cellsteer.evolution.stages import Stage
 
 GENERATIONS = 100
 
@@ -102,7 +105,9 @@ def evolve_filter(
     def search(fitness: Fitness, around: Cells, children: int, turn: int) -> Cells:
         """Evolve changes to the genome `around`, so that the sparser founders start near it."""
         stages, turns = _stages(generations, children), 3 + len(tries)
-        islands = Islands(lambda changes, on: fitness(around ^ changes, on), GENES, stages, seed)
+        islands = Islands(
+            lambda changes, on: fitness(around ^ changes, on), Genes.bits(GENES), stages, seed
+        )
         part = within(progress, turn / turns, (turn + 1) / turns)
         (changes,), _ = drive(islands, Budget(generations, progress=part))
         return np.asarray(around ^ changes)
@@ -152,11 +157,10 @@ def _last_gain(filters: Iterator[ImageFilter]) -> ImageFilter:
 def _stages(generations: int, children: int) -> list[Stage]:
     """Let several islands explore for a fifth of the time, and then the best alone."""
     exploring = -(-generations // 5)
+    stage = partial(Stage, race=(1,), finals=(4,))
     return [
-        Stage(islands=6, parents=6, children=children // 4, generations=exploring, race=(1,)),
-        Stage(
-            islands=1, parents=3, children=children, generations=generations - exploring, race=(1,)
-        ),
+        stage(islands=6, parents=6, children=children // 4, generations=exploring),
+        stage(islands=1, parents=3, children=children, generations=generations - exploring),
     ]
 
 

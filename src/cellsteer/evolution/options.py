@@ -1,0 +1,91 @@
+"""Check which rules a user asks to search, and which to start from."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias, TypeVar
+
+from cellsteer.base.checks import real_number, whole_number
+from cellsteer.base.errors import InputError
+from cellsteer.base.limits import MAX_STATES
+from cellsteer.engines.trials import MAX_TABLE_ENTRIES, MAX_TABLE_STATES, is_tabled
+from cellsteer.evolution.problems import Problem
+from cellsteer.rules import Rule, RuleLike, Update, as_rule, neighbourhoods, updates
+from cellsteer.rules.neighbourhoods import NeighbourhoodLike
+from cellsteer.rules.spaces import RuleSpace
+
+StartLike: TypeAlias = RuleLike | Iterable[RuleLike] | None
+Trait = TypeVar("Trait")
+
+MAX_START_RULES = 1000
+
+
+def checked_start(start: StartLike, problem: Problem) -> tuple[Rule, ...]:
+    if start is None:
+        return ()
+    single = isinstance(start, str) or not isinstance(start, Iterable)
+    rules = tuple(map(as_rule, [start] if single else start))  # type: ignore[arg-type]
+    if not 1 <= len(rules) <= MAX_START_RULES:
+        raise InputError(
+            f"start has {len(rules):,} rules; give from 1 to {MAX_START_RULES:,}, or leave it out "
+            "to begin from random ones"
+        )
+    for rule in rules:
+        problem.require_fit(rule)
+    return rules
+
+
+def checked_space(
+    problem: Problem,
+    start: Sequence[Rule],
+    radius: int | None,
+    neighbourhood: NeighbourhoodLike | None,
+    states: int | None,
+    noise: float | None,
+    update: Update | None,
+    update_probability: float | None,
+) -> RuleSpace:
+    """Return the rules to search. What is not given is as the start has it, or else the usual."""
+    dimensions, least = len(problem.posed.shape), problem.posed.states
+    if states is None:
+        states = start[0].states if start else least
+    states = whole_number("states", states, least, MAX_STATES)
+    if neighbourhood is None:
+        neighbourhood = "moore" if states == 2 else "von_neumann"
+    if radius is None and isinstance(neighbourhood, str):
+        usual = 1 if dimensions == 2 else 3 if states == 2 else 2
+        radius = max([usual, *(rule.radius for rule in start)])
+    if noise is None:
+        noise = _shared("noise", {rule.noise for rule in start}, 0.0)
+    if update is None and update_probability is None:
+        order = _shared("update", {rule.order for rule in start}, updates.PARALLEL)
+    else:
+        order = updates.checked(update or "mixed", update_probability)
+    seen = neighbourhoods.checked(neighbourhood, radius, dimensions)
+    space = RuleSpace(seen, states, order, real_number("noise", noise, 0, 1) + 0.0)
+    if not is_tabled(space):
+        raise InputError(
+            f"rules of {states} states and radius={seen.radius} have {states}^{len(seen) + 1} "
+            f"entries here, and a search takes at most {MAX_TABLE_ENTRIES:,}, in up to "
+            f"{MAX_TABLE_STATES} states; use two states up to radius 4 or on 3x3 cells, or three "
+            "or four states up to radius 2 or with neighbourhood='von_neumann'"
+        )
+    for rule in start:
+        if not space.holds(rule):
+            raise InputError(
+                f"the search cannot start from {rule.name}, which {_misfit(rule, space)}; use "
+                "other rules, or a radius, neighbourhood and states that hold them"
+            )
+    return space
+
+
+def _shared(name: str, values: set[Trait], usual: Trait) -> Trait:
+    if len(values) > 1:
+        raise InputError(f"the rules of start differ in their {name}; say which with {name}=")
+    return next(iter(values), usual)
+
+
+def _misfit(rule: Rule, space: RuleSpace) -> str:
+    if rule.probabilistic:
+        return "has chances, where a genome has one next state for each case"
+    if rule.states != space.states:
+        return f"has {rule.states} states, not {space.states}"
+    return f"reads cells outside the {repr(space.neighbourhood)[1:-1]}"
