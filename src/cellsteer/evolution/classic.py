@@ -78,4 +78,5 @@ class Classic:
             spots[steps[runs, rows, spots] > 0] = top
             steps[runs, rows, spots] = 1 + fraction * (self.states - 1)
         children += steps
-        return np.minimum(children, children - np.uint8(self.states))  # Faster than a remainder.
+        np.minimum(children, children - np.uint8(self.states), out=children)  # A fast remainder.
+        return children
