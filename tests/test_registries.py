@@ -97,8 +97,8 @@ def test_the_calls_take_every_option_of_the_agents():
     ("subcommand", "words"),
     [
         ("steer", ["team, painter.", "--width", "--no-ink", "How many cells", "--writes"]),
-        ("score", ["synchronisation, constant.", "--colour", "black"]),
-        ("evolve", ["synchronisation, constant.", "--colour"]),
+        ("score", ["plurality, constant.", "--colour", "black"]),
+        ("evolve", ["plurality, constant.", "--colour"]),
         ("rover", ["learner, straight.", "--heading"]),
     ],
 )

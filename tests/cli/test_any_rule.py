@@ -126,7 +126,7 @@ def test_a_soup_of_many_states_goes_on_from_its_rle(cellsteer):
         ("learn sirs --target-count 3 --start four.npy", "steering does not cover sirs"),
         ("steer bosco --strategy 0,0,0,0,0,0,0,0,0,0", "has a radius of 5"),
         ("reach rules/Fall.rule", "steering does not cover Fall"),
-        ("score rules/Fall.rule", "scoring does not cover Fall"),
+        ("score rules/Fall.rule", "Fall is a rule for a lattice"),
         ("particles rules/Fall.rule", "does not cover Fall"),
     ],
 )

@@ -76,3 +76,54 @@ def test_a_checkpoint_from_other_settings_is_refused_and_kept(cellsteer):
     saved = Path("saved").read_bytes()
     assert "elites" in cellsteer.refusal(f"{QUICK} --seed 1 --checkpoint saved --elites 5")
     assert Path("saved").read_bytes() == saved
+
+
+TINY = "evolve --generations 2 --population 8 --elites 3 --samples 10 --test-samples 50 --seed 1"
+
+
+def facts_of(text):
+    return {line[:12].strip(): line[12:] for line in text.splitlines()}
+
+
+def test_the_rules_to_search_reach_the_library(cellsteer):
+    space = {
+        "neighbourhood": "von_neumann",
+        "states": 3,
+        "noise": 0.01,
+        "update": "mixed",
+        "update_probability": 0.9,
+    }
+    line = f"{TINY} --size 5x7 --test-sizes 9x7,11"
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in space.items()]
+    result = cellsteer.json(line, *options)
+    numbers = {"generations": 2, "population": 8, "elites": 3, "samples": 10, "test_samples": 50}
+    found = cs.evolve(size=(5, 7), test_sizes=[(9, 7), 11], rng=1, **space, **numbers)
+    assert (result["best"], result["history"]) == (str(found.best), found.history.tolist())
+    assert [score["size"] for score in result["scores"]] == [[5, 7], [9, 7], [11, 11]]
+    assert result.items() >= (space | {"from_random": True, "symmetry": found.symmetry}).items()
+    facts = facts_of(cellsteer.text(line, *options))
+    assert facts["space"] == (
+        "3 states, von_neumann neighbourhood, mixed update with probability 0.9, noise 0.01"
+    )
+    assert (facts["from"], facts["success"]) == ("random rules", result["success"])
+    assert "size 11x11" in facts
+
+
+def test_the_space_is_the_one_searched_though_the_winner_reads_less(cellsteer):
+    line = f"{TINY} --size 21 --test-sizes 21 --radius 4 --mutations 0 --start W232"
+    result, facts = cellsteer.json(line), facts_of(cellsteer.text(line))
+    assert (result["best"], result["radius"], result["from_random"]) == ("W232", 4, False)
+    assert facts["space"] == "2 states, radius 4, parallel update, noise 0"
+    assert (facts["from"], "success" in facts) == ("W232", False)
+    assert "mirror" in facts["symmetry"]
+
+
+def test_a_search_starts_from_several_rules_and_from_files(cellsteer):
+    Path("Fall.rule").write_text(
+        "@RULE Fall\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n0,1,0,0,0,1\n"
+    )
+    result = cellsteer.json(f"{TINY} --size 5x5 --start toom --start Fall.rule")
+    assert list(map(cs.Rule.parse, result["start"])) == [
+        cs.Rule.parse("toom"),
+        cs.read_rule("Fall.rule"),
+    ]

@@ -43,7 +43,7 @@ def test_files_hold_the_same_result(cellsteer):
     solved = (table.value * table.samples).groupby(table.rule, sort=False).sum()
     np.testing.assert_allclose(solved / 500, result["value"])
     assert Image.open("a.png").format == "PNG"
-    assert "share of rings solved" in Path("a.svg").read_text()
+    assert "share of starts solved" in Path("a.svg").read_text()
 
 
 def test_the_list_cites_every_published_rule(cellsteer):
@@ -61,3 +61,34 @@ def test_a_constant_rule_is_at_the_baseline_whatever_the_threshold(cellsteer):
     assert result["value"] == [result["baseline"]] == pytest.approx([0.51], abs=0.02)
     assert f"baseline {result['baseline']:.4f}" in " ".join(cellsteer.text(line).split())
     assert cellsteer.json(f"{line} --rings unbiased")["baseline"] == 1
+
+
+def test_a_lattice_is_scored_as_the_library_does(cellsteer):
+    line = "score toom gkl_2d --size 7x9 --samples 300 --seed 2"
+    result, score = (
+        cellsteer.json(line),
+        cs.score(["toom", "gkl_2d"], size=(7, 9), samples=300, rng=2),
+    )
+    assert (result["size"], result["steps"], result["value"]) == ([7, 9], 90, score.value.tolist())
+    assert "density, 7x9 cells, 90 steps" in cellsteer.text(line)
+
+
+def test_traffic_and_then_majority_settle_every_vote(cellsteer):
+    result = cellsteer.json("score --samples 200 W184", "W184 for 73 then W232")
+    assert (result["rules"][1], result["value"]) == ("W184 for 73 then W232", [0, 1])
+
+
+def test_the_size_is_the_tasks_own(cellsteer):
+    parity = cellsteer.json("score parity_2025 --task parity --samples 50")
+    assert (parity["size"], parity["value"]) == (21, [1])
+    board = cellsteer.json("score life --task checkerboard --samples 50")
+    assert (board["size"], board["value"]) == ([20, 20], [0])
+
+
+@pytest.mark.parametrize(
+    ("rule", "noisy"), [("gkl", False), ("gkl@n0.001", True), ("W184@n0.01 for 5 then W232", True)]
+)
+def test_success_is_explained_under_noise_alone(cellsteer, rule, noisy):
+    line = "score --size 21 --samples 20"
+    assert ("without noise" in cellsteer.text(line, rule)) == noisy
+    assert ("success" in cellsteer.json(line, rule)) == noisy

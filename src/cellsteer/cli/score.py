@@ -12,20 +12,24 @@ import cellsteer as cs
 from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.options import OUTPUT
-from cellsteer.cli.starts import read_rule
+from cellsteer.cli.starts import read_rule, read_schedule
 from cellsteer.cli.tasks import TASK
 
 
 def score(
     rules: Annotated[
         list[str] | None,
-        Argument(metavar="RULE", help="Such as gkl, phi_par, W184 or hex:005f005f..."),
+        Argument(
+            metavar="RULE",
+            help="Such as gkl, toom, gkl@n0.001, hex:005f005f..., a .rule file or "
+            "'W184 for 73 then W232'.",
+        ),
     ] = None,
     task: Annotated[str, Option(help=tasks.TASK_HELP, rich_help_panel=TASK)] = "density",
-    size: tasks.Size = 149,
+    size: tasks.Size = None,
     steps: tasks.Steps = None,
     samples: Annotated[
-        int, Option(help="How many random rings each rule gets.", rich_help_panel=TASK)
+        int, Option(help="How many random starts each rule gets.", rich_help_panel=TASK)
     ] = 10_000,
     rings: Annotated[str, Option(help=tasks.RINGS_HELP, rich_help_panel=TASK)] = "critical",
     catalogue: Annotated[
@@ -39,9 +43,9 @@ def score(
     device: options.Device = "cpu",
     **given: Any,
 ) -> None:
-    """Measure how often one-dimensional rules do a task.
+    """Measure how often rules do a task, on rings or on lattices.
 
-    Every rule gets the same rings.
+    Every rule gets the same starts.
     --out takes png, svg, pdf, csv (accuracy against the density at the start) and json.
     """
     if catalogue:
@@ -53,11 +57,11 @@ def score(
         raise InputError("give a RULE to score, such as gkl; --list shows the published ones")
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
     chosen, described = tasks.choose_task(task, given)
-    with display.progress_bar("Scoring") as progress:
+    with tasks.naming_options(), display.progress_bar("Scoring") as progress:
         result = cs.score(
-            list(map(read_rule, rules)),
+            [read_schedule(text) or read_rule(text) for text in rules],
             task=chosen,
-            size=size,
+            size=tasks.parse_size(size),
             steps=steps,
             samples=samples,
             rings=tasks.parse_rings(rings),
@@ -78,7 +82,8 @@ def score(
     facts = {
         "baseline": tasks.describe_baseline(result),
         "task": tasks.describe_task(result),
-        "rings": f"{result.samples:,}, {kind}",
+        **tasks.success(result),
+        "starts": f"{result.samples:,}, {kind}",
         "seed": result.seed,
     }
     display.show_facts(facts, paths)
@@ -90,6 +95,7 @@ def _fields(result: cs.Score) -> dict[str, object]:
         "rings": result.rings,
         "seed": result.seed,
         **tasks.score_fields(result),
+        **tasks.success(result),
     }
 
 

@@ -22,12 +22,12 @@ def accuracy(
     labels: Sequence[str] | None = None,
     baseline: float | None = None,
 ) -> Axes:
-    """Draw the share of rings that each rule solves, against the density of the start.
+    """Draw the share of starts that each rule solves, against the density of the start.
 
     Parameters
     ----------
     densities : array_like, shape (points,)
-        The shares of live cells at which the rules were tested.
+        The shares of cells other than 0 at which the rules were tested.
     values, low, high : array_like, shape (points,) or (rules, points)
         The share solved, and the ends of its interval.
     ax : matplotlib.axes.Axes, optional
@@ -66,10 +66,10 @@ def accuracy(
     lines = lines[: len(names)]
     if baseline is not None:
         lines.append(ax.axhline(baseline, color=FRAME, linewidth=1, linestyle="--", zorder=1))
-        names.append(f"best answer without\ncomputing, over all rings: {baseline:.3f}")
+        names.append(f"best answer without\ncomputing, over all starts: {baseline:.3f}")
     if names:
         legend(ax, lines, names, loc="upper left", bbox_to_anchor=(1, 1))
-    ax.set(xlabel="density at the start", ylabel="share of rings solved", ylim=(-0.03, 1.03))
+    ax.set(xlabel="density at the start", ylabel="share of starts solved", ylim=(-0.03, 1.03))
     return ax
 
 
@@ -85,11 +85,11 @@ def fitness(
     Parameters
     ----------
     history : array_like, shape (generations,) or (runs, generations)
-        The best fitness on the training rings.
+        The best fitness on the training starts.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, on a new figure.
     score : float, optional
-        The best rule's score on test rings, which may be harder. It is drawn as a level line.
+        The best rule's score on test starts, which may be harder. It is drawn as a level line.
     baseline : float, optional
         The same for the best answer without computing.
 
@@ -121,7 +121,7 @@ def fitness(
     for name, level, colour in levels:
         if level is not None:
             line = ax.axhline(level, color=colour, linewidth=1, linestyle="--")
-            key[f"{name}, on test rings: {level:.3f}"] = line
+            key[f"{name}, on test starts: {level:.3f}"] = line
     if key:
         corner = (1, 0 if baseline is None else 0.06)  # Above a baseline at the foot.
         legend(ax, key.values(), key, loc="lower right", bbox_to_anchor=corner)
