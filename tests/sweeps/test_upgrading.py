@@ -4,6 +4,7 @@ import json
 import runpy
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,12 +12,12 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import cellsteer as cs
-from cellsteer.sweeps import changes, sweeping
+from cellsteer.sweeps import calls, changes, sweeping
 
 STORED = Path(__file__).with_name("version-1")
 SWEEPS = runpy.run_path(str(STORED / "experiments.py"))["SWEEPS"]
 # The stored runs that `changes.CHANGES` touches, or whose function gives other results.
-REVISED = {"steer": 2, "controllers": 2, "score": 2, "strided": 4, "learner": 2, "islands": 2}
+REVISED = {"steer": 2, "controllers": 2, "score": 2, "strided": 4, "learner": 2, "islands": 4}
 
 
 def copy(name, tmp_path):
@@ -116,6 +117,26 @@ def test_each_later_change_gets_columns_of_its_own(tmp_path, monkeypatch):
     assert third.value_v1.equals(second.value_v1)
     with pytest.raises(cs.InputError, match="later release"):
         sweep("score", folder)
+
+
+def test_of_revision_2_only_the_island_searches_are_made_again(tmp_path, monkeypatch):
+    fixed = {"size": 11, "generations": 1, "test_samples": 50}
+    search = partial(cs.sweep, "evolve", {"method": ["classic", "islands"]}, fixed=fixed, rng=7)
+    scores = partial(cs.sweep, "score", {"size": [11]}, fixed={"rule": "gkl", "samples": 50})
+    with monkeypatch.context() as patch:
+        patch.setattr(sweeping, "REVISION", 2)
+        patch.setattr(calls, "measure_found", lambda _: {"value": -1.0})
+        search(out=tmp_path / "search")
+        scores(out=tmp_path / "scores")
+    assert scores(out=tmp_path / "scores").computed == 0
+    swept = search(out=tmp_path / "search")
+    assert (swept.rows, swept.revised, swept.computed) == (2, 1, 1)
+    (_, classic), (_, islands) = swept.to_frame().iterrows()
+    assert classic.value == islands.value_v2 == -1
+    assert classic[["value_v2", "symmetry"]].isna().all()
+    again = cs.replay(swept.folder, 1)
+    assert (islands.value, islands.symmetry) == (again.score.value, again.symmetry)
+    assert search(out=tmp_path / "search").computed == 0
 
 
 def test_a_function_continues_if_it_gives_the_stored_results(tmp_path, monkeypatch):

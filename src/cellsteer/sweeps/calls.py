@@ -19,7 +19,8 @@ from cellsteer.evolution.names import TASKS
 from cellsteer.planning import Terrain
 from cellsteer.planning.rovers import Mission, MissionLog
 from cellsteer.planning.rovers.names import ROVERS
-from cellsteer.rules import RuleLike, as_rule
+from cellsteer.rules import RuleLike, Schedule, as_rule
+from cellsteer.rules.schedules import as_rule_or_schedule
 from cellsteer.simulation.runs import checked_shape, random_cells
 from cellsteer.simulation.trajectory import Trajectory, last_populations, trajectory_of
 from cellsteer.sweeps.experiments import Call
@@ -158,9 +159,11 @@ def measure_outcome(outcome: Outcome) -> dict[str, Any]:
     return {"final_density": final.reshape(outcome.cells.shape[:-2]), "held": outcome.held}
 
 
-def perform_score(call: Call, /, rule: RuleLike, task: str = "density", **options: Any) -> Score:
+def perform_score(
+    call: Call, /, rule: RuleLike | Schedule, task: str = "density", **options: Any
+) -> Score:
     make = TASKS.maker(task, _take(options, TASKS.parameters()))
-    return score(as_rule(rule), make(), **options, **call)
+    return score(as_rule_or_schedule(rule), make(), **options, **call)
 
 
 def measure_score(result: Score) -> dict[str, Any]:
@@ -173,7 +176,7 @@ def perform_evolve(call: Call, /, task: str = "density", **options: Any) -> Foun
 
 
 def measure_found(found: Found) -> dict[str, Any]:
-    return {"best": str(found.best), **measure_score(found.score)}
+    return {"best": str(found.best), "symmetry": found.symmetry, **measure_score(found.score)}
 
 
 def perform_rover(

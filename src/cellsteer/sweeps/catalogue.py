@@ -25,7 +25,8 @@ _REHEARSAL = Call(rng=0, threads=1, progress=None)
 _NOT_OPTIONS = ("world", "epochs", "prior", "start", "every", "replicas", "device", *_REHEARSAL)
 _LEARNING = [name for name in parameters_of(learn) if name not in _NOT_OPTIONS]
 _SCORING = ("size", "steps", "samples", "rings")
-_SEARCH = ("method", "radius", "generations", "test_samples", "population", "elites", "mutations")
+_SPACE = ("radius", "neighbourhood", "states", "noise", "update", "update_probability")
+_SEARCH = ("method", "start", "generations", "test_samples", "population", "elites", "mutations")
 
 
 def as_experiment(experiment: str | Callable[..., Any]) -> Experiment:
@@ -124,7 +125,7 @@ def _built_in() -> tuple[Experiment, ...]:
             calls.perform_evolve,
             calls.measure_found,
             {"generations": 1, "steps": 0, "test_samples": 1},
-            [*_SCORING, *_SEARCH],
+            [*_SCORING, *_SPACE, *_SEARCH],
             registry=TASKS,
         ),
         _experiment(

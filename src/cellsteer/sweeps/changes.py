@@ -52,6 +52,12 @@ CHANGES = (
         "the learner practises the move that the claw spares it",
         lambda given: given.get("rover") == "learner" and bool(given.get("slip")),
     ),
+    Change(
+        3,
+        "evolve",
+        "the island search has improved",
+        lambda given: given.get("method") == "islands",
+    ),
 )
 REVISION = max(change.revision for change in CHANGES)
 

@@ -23,7 +23,7 @@ from cellsteer.base.limits import MAX_ROWS, MAX_VALUES
 from cellsteer.base.streams import SEED_BITS, Keys, draw, replica_keys
 from cellsteer.control import Lesson, Strategy
 from cellsteer.planning import Terrain
-from cellsteer.rules import Rule
+from cellsteer.rules import Rule, Schedule
 
 Parameters: TypeAlias = dict[str, Any]
 Numbers: TypeAlias = NDArray[np.int64]
@@ -126,7 +126,7 @@ def _with_integers(value: Any) -> Any:
 
 
 def _simplified(value: Any) -> Any:
-    if isinstance(value, Rule | Terrain):
+    if isinstance(value, Rule | Schedule | Terrain):
         return str(value)
     if isinstance(value, PurePath):
         return value.as_posix()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,11 +25,12 @@ from cellsteer.sweeps.rule_parameters import main_result_of_run
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from pandas import DataFrame, Series
+    from pandas import DataFrame, Index, Series
 
     from cellsteer.sweeps.folders import Manifest
 
 _MAIN_RESULTS = ("held", "value", "moves", "final_density")
+_SIZE = re.compile(r"\d{1,9}|\[\d{1,9}, \d{1,9}\]")
 
 
 @dataclass(frozen=True)
@@ -156,11 +159,19 @@ class Sweep(Displayed):
         require_known([result], list(results.columns), "numeric result")
         points = [table[name] for name in self.varied] or [table.seed * 0]
         summary = results[result].astype(float).groupby(points).agg(["count", "mean", "std"])
+        summary = summary.sort_index(key=_by_cells, kind="stable")
         margin = student_margin(summary.pop("std"), summary["count"])
         summary = summary.rename(columns={"count": "runs"})
         summary["low"], summary["high"] = summary["mean"] - margin, summary["mean"] + margin
         summary.columns = [result_name(name, self.varied) for name in summary.columns]
         return result, summary.reset_index(drop=not self.varied)
+
+
+def _by_cells(values: Index[Any]) -> Index[Any]:
+    """Sizes of lattices are stored as text, in which [11, 11] comes before [9, 9]."""
+    if all(isinstance(value, str) and _SIZE.fullmatch(value) for value in values):
+        return values.map(lambda size: np.prod(json.loads(size)))
+    return values
 
 
 def _is_numeric(column: Series[Any]) -> bool:

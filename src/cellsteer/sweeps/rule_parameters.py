@@ -1,22 +1,26 @@
 """Rules in a grid: their noise, order and models' parameters as axes, and `.rule` files."""
 
 from collections.abc import Callable, Collection
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from cellsteer.base.parameters import parameters_of
-from cellsteer.rules import MODELS, Rule, as_rule
+from cellsteer.rules import MODELS, Rule, Schedule, as_rule
 from cellsteer.rules.golly import read_rule
+from cellsteer.rules.schedules import as_rule_or_schedule
 from cellsteer.sweeps.experiments import Call
 from cellsteer.sweeps.grid import ParameterGrid
 
 RULE_PARAMETERS = (
     "noise",
     "update",
+    "update_probability",
     *dict.fromkeys(name for model in MODELS.values() for name in parameters_of(model)),
 )
+HOLDING_RULES = ("rule", "start")
 _SAMPLES = 512  # Neighbourhoods on which a symmetry is tried.
 _MOST_CELLS = 2**22
 
@@ -26,9 +30,20 @@ def perform_with_rule(
 ) -> Any:
     """Give the rule those of the options that `names` lists, and `perform` the rest."""
     own = {name: options.pop(name) for name in names if name in options}
-    update = own.pop("update", None)
-    changed = as_rule(rule).with_parameters(**own) if own else as_rule(rule)
-    return perform(call, rule=changed.with_update(update) if update else changed, **options)
+    given = as_rule_or_schedule(rule)
+    if isinstance(given, Rule):
+        return perform(call, rule=_changed(given, **own), **options)
+    turns = zip_longest((_changed(each, **own) for each in given.rules), given.counts)
+    return perform(call, rule=Schedule(turns), **options)
+
+
+def _changed(
+    rule: Rule, /, update: Any = None, update_probability: float | None = None, **parameters: Any
+) -> Rule:
+    rule = rule.with_parameters(**parameters) if parameters else rule
+    if update or update_probability is not None:
+        return rule.with_update(update or "mixed", update_probability)
+    return rule
 
 
 def main_result_of_run(grid: ParameterGrid) -> str:
@@ -59,18 +74,17 @@ def _is_symmetric(rule: Rule) -> bool:
 
 
 def rule_in(value: Any, folder: Path = Path()) -> Any:
-    """Return the rule in a `.rule` file, or any other value as it is."""
+    """Return the rule in a `.rule` file, also within a list, or any other value as it is."""
+    if isinstance(value, list):
+        return [rule_in(item, folder) for item in value]
     is_file = isinstance(value, str) and value.lower().endswith(".rule")
     return read_rule(folder / value) if is_file else value
 
 
 def with_rules_read(grid: ParameterGrid) -> ParameterGrid:
     """Put each rule in place of its file, which may change, and which a worker may not have."""
-    fixed, vary = dict(grid.fixed), dict(grid.vary)
-    if "rule" in fixed:
-        fixed["rule"] = rule_in(fixed["rule"])
-    elif "rule" in vary:
-        vary["rule"] = [*map(rule_in, vary["rule"])]
-    else:
-        return grid
+    fixed, vary = (
+        {name: rule_in(value) if name in HOLDING_RULES else value for name, value in table.items()}
+        for table in (grid.fixed, grid.vary)
+    )
     return ParameterGrid.checked(fixed, vary, grid.repetitions)

@@ -13,7 +13,7 @@ from cellsteer.base.limits import MAX_VALUES
 from cellsteer.control import load_strategy
 from cellsteer.planning import Terrain
 from cellsteer.sweeps.experiments import require_known
-from cellsteer.sweeps.rule_parameters import rule_in
+from cellsteer.sweeps.rule_parameters import HOLDING_RULES, rule_in
 
 _KEYS = ("experiment", "repetitions", "seed", "fixed", "vary")
 _RANGE_KEYS = ("from", "to", "step")
@@ -88,7 +88,7 @@ def _value(name: str, value: Any, folder: Path) -> Any:
         return load_strategy(folder / value)
     if name == "map" and isinstance(value, str) and "\n" not in value:
         return Terrain.read(folder / value)
-    return rule_in(value, folder) if name == "rule" else value
+    return rule_in(value, folder) if name in HOLDING_RULES else value
 
 
 def _values(name: str, values: Any, folder: Path) -> Any:
