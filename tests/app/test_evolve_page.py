@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -10,9 +11,11 @@ from playwright.sync_api import expect
 
 import cellsteer as cs
 from cellsteer.app import evolve
+from cellsteer.app.attempts import attempt
 from cellsteer.app.evolve import Evolve
 from cellsteer.app.fields import RefusedError
 from cellsteer.app.page import HaltedError
+from cellsteer.evolution.problems import Problem
 
 
 def started(**values):
@@ -36,17 +39,85 @@ def repeated(page):
     return names
 
 
-@pytest.mark.parametrize("preset", Evolve.presets)
+def assert_repeated(page):
+    """The steps that the status names are on the board, as the script makes them."""
+    shown, status, names = screen(page), page.draw(), repeated(page)
+    assert f"score {names['score'].value:.3f}" in status
+    assert ("this start is solved" in status) == names["solved"]
+    frames = names["labels"] + 1 if "dark walls" in status else names["frames"]
+    numbers = list(map(int, re.findall(r"\d+", status.splitlines()[2])))
+    if frames.ndim == 3:
+        side = frames.shape[1]
+        tiles = np.pad(shown, (0, 1)).reshape(3, side + 1, 3, side + 1).swapaxes(1, 2)
+        np.testing.assert_array_equal(np.vstack(tiles)[:, :-1, :-1], frames[numbers])
+        assert numbers[-1] == names["score"].steps
+    else:
+        np.testing.assert_array_equal(shown[: numbers[1] + 1], frames[: numbers[1] + 1])
+        np.testing.assert_array_equal(shown[-6:], frames[-6:])
+
+
+OTHERS = {
+    "own starts": {"task": "plurality", "world": "lattice", "side": 5, "states": 4},
+    "in turn": {"size": 15, "update": "shuffled", "noise": 0.01},
+    "small ring": {"size": 9, "radius": 4, "start": "gkl W232"},
+}
+
+
+@pytest.mark.parametrize("preset", Evolve.presets | OTHERS)
 def test_the_script_repeats_the_screen(preset):
-    page = started(**Evolve.presets[preset], seed=4)
-    np.testing.assert_array_equal(screen(page)[0], repeated(page)["ring"])
-    page.advance(1)
-    page.advance(2)
-    page.fill({"density": 0.55, "filter": False})
-    np.testing.assert_array_equal(screen(page), repeated(page)["diagram"])
-    page.fill({"filter": True})
-    np.testing.assert_array_equal(screen(page), repeated(page)["labels"] + 1)
+    page = started(**(Evolve.presets | OTHERS)[preset], seed=4)
+    shown, start = screen(page), np.atleast_2d(repeated(page)["start"])
+    np.testing.assert_array_equal(shown[: len(start), : start.shape[1]], start)
     assert len(page.picture().axes) == 2
+    page.advance(1)
+    page.advance(1)
+    for filtering in False, True:
+        page.fill({"density": 0.55, "filter": filtering})
+        assert_repeated(page)
+        assert len(page.picture().axes) == 2
+
+
+@pytest.mark.parametrize(
+    ("values", "solved"),
+    [
+        ({"start": "gkl", "density": 0.7}, True),
+        ({"start": "gkl", "density": 0.3, "noise": 0.002}, True),
+        ({"start": "phi_sync", "task": "synchronisation"}, True),
+        ({"start": "W204"}, False),
+        ({"start": "toom", "world": "lattice", "side": 9, "density": 0.7}, True),
+        ({"start": "life", "world": "lattice", "side": 9, "density": 0.7}, False),
+    ],
+)
+def test_the_page_says_whether_its_start_is_solved(values, solved, monkeypatch):
+    monkeypatch.setattr(
+        cs.Evolution,
+        "leader",
+        property(lambda search: search._start[0].with_noise(values.get("noise", 0))),
+    )
+    page = started(**values)
+    page.advance(1)
+    assert ("this start is solved" in page.draw()) == repeated(page)["solved"] == solved
+
+
+def test_noise_stops_when_it_does_in_a_score():
+    problem, start = Problem.checked("density", 65, 131), np.zeros(65, np.uint8)
+    frames = attempt(cs.Rule.parse("W0@n1"), problem, start, seed=0).frames
+    assert frames.all(axis=1).sum() == problem._trials(None).noisy_steps
+
+
+def test_the_filter_says_which_rules_it_needs():
+    page = started(noise=0.01, filter=True)
+    page.advance(1)
+    assert "the filter needs" in page.draw()
+
+
+def test_only_the_fields_that_apply_are_shown_and_used():
+    page = started(world="lattice", side=7, radius=4, neighbourhood="von_neumann")
+    names = ("size", "radius", "filter", "side", "neighbourhood")
+    assert [name for name in names if page.fields[name].view.visible] == ["side", "neighbourhood"]
+    page.advance(1)
+    page.draw()
+    assert len(repeated(page)["rule"].neighbourhood) <= 4
 
 
 def test_the_data_are_those_of_evolve():
@@ -69,7 +140,7 @@ def test_a_pause_within_a_generation_keeps_the_script_true(monkeypatch):
     with pytest.raises(HaltedError):
         page.advance(16)
     assert 0 < len(page.table()) < 16
-    np.testing.assert_array_equal(screen(page), repeated(page)["diagram"])
+    assert_repeated(page)
 
 
 def test_closing_gives_up_the_generation_under_way():
@@ -86,12 +157,24 @@ def test_the_search_ends(monkeypatch):
     assert len(page.table()) == 3
 
 
-def test_a_tied_vote_is_refused_beside_the_size():
+@pytest.mark.parametrize(
+    ("values", "field", "words"),
+    [
+        ({"size": 100}, "size", "101"),
+        ({"world": "lattice", "task": "checkerboard"}, "side", "odd side"),
+        ({"task": "parity"}, "size", "too slow"),
+        ({"states": 3, "radius": 4}, "states", "up to radius 2"),
+        ({"start": "toom"}, "start", "a lattice"),
+        ({"start": "gkl", "radius": 1}, "start", "cannot start"),
+        ({"start": "gkl');print('"}, "start", "cannot read"),
+    ],
+)
+def test_a_mistake_is_named_beside_its_field(values, field, words):
     page = started()
-    page.fill({"size": 100})
+    page.fill(values)
     with pytest.raises(RefusedError):
         page.setup()
-    assert "101" in page.fields["size"].message.object
+    assert words in page.fields[field].message.object
 
 
 def test_a_search_runs_pauses_and_is_filtered_in_a_browser(lab):
@@ -102,4 +185,8 @@ def test_a_search_runs_pauses_and_is_filtered_in_a_browser(lab):
     lab.get_by_role("button", name="Pause").click()
     expect(lab.get_by_role("button", name="Go")).to_be_enabled()
     lab.get_by_label("Particle filter").select_option(label="on")
-    expect(lab.get_by_text("particles.filter(diagram)")).to_be_visible()
+    expect(lab.get_by_text("particles.filter(frames)")).to_be_visible()
+    lab.get_by_label("Preset").select_option(label="A checkerboard")
+    expect(lab.get_by_label("Cells a side")).to_have_value("12")
+    lab.get_by_role("button", name="Step").click()
+    expect(lab.get_by_text("in reading order")).to_be_visible()

@@ -1,0 +1,78 @@
+"""The fields that define a search: its task, its ring or lattice, and its kind of rules."""
+
+from functools import partial
+from typing import Any, NamedTuple, get_args
+
+import cellsteer as cs
+from cellsteer.app import fields
+from cellsteer.app.choices import ParameterFields
+from cellsteer.evolution.found import Method
+from cellsteer.evolution.names import TASKS
+from cellsteer.evolution.options import checked_start
+from cellsteer.evolution.problems import Problem
+from cellsteer.rules import Update
+
+SIZES = (9, 299)
+SIDES = (5, 25)
+_MOST_UPDATES = 180_000  # Of cells, for one start. A generation tries very many starts.
+_ONLY_FOR = {"size": "ring", "radius": "ring", "side": "lattice", "neighbourhood": "lattice"}
+
+
+class Posing(NamedTuple):
+    task: "partial[cs.Task]"
+    problem: Problem
+    options: dict[str, Any]
+    """For `Evolution`, as plain data that a script can spell."""
+
+
+class SearchFields:
+    def __init__(self) -> None:
+        self._parameters = ParameterFields(TASKS)
+        usual = {"the usual": None}
+        neighbourhoods = {"Moore": "moore", "von Neumann": "von_neumann"}
+        self.fields = {
+            "task": fields.choice("Task", TASKS.names),
+            **self._parameters.fields,
+            "method": fields.choice("Method", list(get_args(Method))),
+            "world": fields.choice("Ring or lattice", ["ring", "lattice"]),
+            "size": fields.whole("Cells in the ring", 149, *SIZES),
+            "side": fields.whole("Cells a side", 21, *SIDES),
+            "radius": fields.choice("Radius", usual | {str(n): n for n in (1, 2, 3, 4)}),
+            "neighbourhood": fields.choice("Neighbourhood", usual | neighbourhoods),
+            "states": fields.choice("States", usual | {str(n): n for n in (2, 3, 4)}),
+            "noise": fields.real("Noise", 0, step=0.001),
+            "update": fields.choice("Update order", list(get_args(Update))),
+            "start": fields.text("Rules to start from", "", 10_000),
+        }
+        self.fields["start"].widget.placeholder = "random, or such as gkl phi_par"
+
+    def read(self) -> Posing:
+        """Show the fields that apply, and blame each for its own mistakes."""
+        own = self.fields
+        name, world = own["task"].value, own["world"].value
+        self._parameters.show(name)
+        for key, only in _ONLY_FOR.items():
+            own[key].view.visible = only == world
+        with own["task"].blamed():
+            make = self._parameters.maker(name)
+            task = make()
+        extent, reach = (key for key, only in _ONLY_FOR.items() if only == world)
+        size = own[extent].value if world == "ring" else (own[extent].value,) * 2
+        with own[extent].blamed():
+            problem = Problem.checked(task, size, None)
+            if problem.posed.cells * problem.steps > _MOST_UPDATES:
+                raise cs.InputError(
+                    f"{name} takes {problem.steps:,} steps at this size, which is too slow to "
+                    "watch; use fewer cells"
+                )
+        with own["start"].blamed():
+            start = own["start"].value.split() or None
+            checked_start(start, problem)
+        options = {"method": own["method"].value, "size": size, "start": start}
+        options |= {key: own[key].value for key in (reach, "states")}
+        for key, usual in ("noise", 0), ("update", "parallel"):
+            if start or own[key].value != usual:  # The fields outrank a starting rule's suffixes.
+                options[key] = own[key].value
+        return Posing(
+            make, problem, {k: value for k, value in options.items() if value is not None}
+        )
