@@ -163,6 +163,7 @@ def test_the_search_ends(monkeypatch):
         ({"size": 100}, "size", "101"),
         ({"world": "lattice", "task": "checkerboard"}, "side", "odd side"),
         ({"task": "parity"}, "size", "too slow"),
+        ({"size": 299, "update": "serial"}, "size", "random order"),
         ({"states": 3, "radius": 4}, "states", "up to radius 2"),
         ({"start": "toom"}, "start", "a lattice"),
         ({"start": "gkl", "radius": 1}, "start", "cannot start"),
@@ -188,5 +189,6 @@ def test_a_search_runs_pauses_and_is_filtered_in_a_browser(lab):
     expect(lab.get_by_text("particles.filter(frames)")).to_be_visible()
     lab.get_by_label("Preset").select_option(label="A checkerboard")
     expect(lab.get_by_label("Cells a side")).to_have_value("12")
+    expect(lab.get_by_label("Neighbourhood").locator("option:checked")).to_have_text("the usual")
     lab.get_by_role("button", name="Step").click()
     expect(lab.get_by_text("in reading order")).to_be_visible()

@@ -15,6 +15,7 @@ from cellsteer.rules import Update
 SIZES = (9, 299)
 SIDES = (5, 25)
 _MOST_UPDATES = 180_000  # Of cells, for one start. A generation tries very many starts.
+_MOST_RANDOM_UPDATES = 50_000  # With noise or a random order, which are slower.
 _ONLY_FOR = {"size": "ring", "radius": "ring", "side": "lattice", "neighbourhood": "lattice"}
 
 
@@ -28,7 +29,7 @@ class Posing(NamedTuple):
 class SearchFields:
     def __init__(self) -> None:
         self._parameters = ParameterFields(TASKS)
-        usual = {"the usual": None}
+        usual = {"the usual": ""}  # None would leave the menu blank.
         neighbourhoods = {"Moore": "moore", "von Neumann": "von_neumann"}
         self.fields = {
             "task": fields.choice("Task", TASKS.names),
@@ -58,18 +59,21 @@ class SearchFields:
             task = make()
         extent, reach = (key for key, only in _ONLY_FOR.items() if only == world)
         size = own[extent].value if world == "ring" else (own[extent].value,) * 2
+        random = own["noise"].value or own["update"].value != "parallel"
         with own[extent].blamed():
             problem = Problem.checked(task, size, None)
-            if problem.posed.cells * problem.steps > _MOST_UPDATES:
+            if problem.posed.cells * problem.steps > (
+                _MOST_RANDOM_UPDATES if random else _MOST_UPDATES
+            ):
                 raise cs.InputError(
-                    f"{name} takes {problem.steps:,} steps at this size, which is too slow to "
-                    "watch; use fewer cells"
+                    f"{name} takes {problem.steps:,} steps at this size, which is too slow to watch"
+                    f"{' under noise or a random order' if random else ''}; use fewer cells"
                 )
         with own["start"].blamed():
             start = own["start"].value.split() or None
             checked_start(start, problem)
         options = {"method": own["method"].value, "size": size, "start": start}
-        options |= {key: own[key].value for key in (reach, "states")}
+        options |= {key: own[key].value or None for key in (reach, "states")}
         for key, usual in ("noise", 0), ("update", "parallel"):
             if start or own[key].value != usual:  # The fields outrank a starting rule's suffixes.
                 options[key] = own[key].value
