@@ -13,7 +13,7 @@ from cellsteer.rules.neighbourhoods import MOORE, line
 from cellsteer.rules.spaces import RuleSpace
 
 MAX_TABLE_STATES = 4
-MAX_TABLE_ENTRIES = 1024
+MAX_TABLE_PLACES = 256  # A byte numbers the arrangements of all the cells read but the last.
 RADIUS_3, RADIUS_4, BLOCK = (RuleSpace(each) for each in (line(3), line(4), MOORE))
 
 _GLANCE = 8  # Cells that rule out most patterned endings, at little cost.
@@ -86,7 +86,7 @@ class Tally(NamedTuple):
 
 def is_tabled(space: RuleSpace) -> bool:
     """Whether the rules of a space can be tried as `Tables`."""
-    return space.states <= MAX_TABLE_STATES and space.entries <= MAX_TABLE_ENTRIES
+    return space.states <= MAX_TABLE_STATES and space.entries <= MAX_TABLE_PLACES * space.states
 
 
 def space_for(rule: Rule) -> RuleSpace | None:

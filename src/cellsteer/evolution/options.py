@@ -6,8 +6,9 @@ from typing import TypeAlias, TypeVar
 from cellsteer.base.checks import real_number, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_STATES
-from cellsteer.engines.trials import MAX_TABLE_ENTRIES, MAX_TABLE_STATES, is_tabled
+from cellsteer.engines.trials import MAX_TABLE_PLACES, MAX_TABLE_STATES, is_tabled
 from cellsteer.evolution.problems import Problem
+from cellsteer.evolution.symmetries import stated_symmetries
 from cellsteer.rules import Rule, RuleLike, Update, as_rule, neighbourhoods, updates
 from cellsteer.rules.neighbourhoods import NeighbourhoodLike
 from cellsteer.rules.spaces import RuleSpace
@@ -44,6 +45,7 @@ def checked_space(
     update_probability: float | None,
 ) -> RuleSpace:
     """Return the rules to search. What is not given is as the start has it, or else the usual."""
+    stated_symmetries(problem.posed)  # The classic method would not ask until after its work.
     dimensions, least = len(problem.posed.shape), problem.posed.states
     if states is None:
         states = start[0].states if start else least
@@ -62,11 +64,13 @@ def checked_space(
     seen = neighbourhoods.checked(neighbourhood, radius, dimensions)
     space = RuleSpace(seen, states, order, real_number("noise", noise, 0, 1) + 0.0)
     if not is_tabled(space):
+        most = MAX_TABLE_PLACES * states
+        limit = f"{most:,}" if states <= MAX_TABLE_STATES else f"{MAX_TABLE_STATES} states"
         raise InputError(
             f"rules of {states} states and radius={seen.radius} have {states}^{len(seen) + 1} "
-            f"entries here, and a search takes at most {MAX_TABLE_ENTRIES:,}, in up to "
-            f"{MAX_TABLE_STATES} states; use two states up to radius 4 or on 3x3 cells, or three "
-            "or four states up to radius 2 or with neighbourhood='von_neumann'"
+            f"entries here, and a search takes at most {limit}; use two states up to radius 4 or "
+            "on 3x3 cells, or three or four states up to radius 2 or with "
+            "neighbourhood='von_neumann'"
         )
     for rule in start:
         if not space.holds(rule):

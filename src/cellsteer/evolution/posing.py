@@ -1,5 +1,6 @@
 """A task at one shape: all that is asked of a task is asked here, and its answers are checked."""
 
+import inspect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,6 +33,11 @@ class Posed:
     @classmethod
     def checked(cls, task: TaskLike, size: SizeLike | None) -> "Posed":
         task = as_task(task)
+        if (starts := getattr(task, "starts", None)) is not None and not _takes_four(starts):
+            raise InputError(
+                f"{task!r}.starts must be a method starts(shape, count, difficulty, rng); make it "
+                "one, or give it another name"
+            )
         size = getattr(task, "default_size", _USUAL_SIZE) if size is None else size
         return cls(task, checked_shape("size", size))
 
@@ -129,6 +135,14 @@ def checked_shape(name: str, size: Any) -> Shape:
     if math.prod(shape) > MAX_RING:
         raise InputError(f"{name}={shape} is past the limit of {MAX_RING:,} cells; use fewer")
     return shape
+
+
+def _takes_four(function: Any) -> bool:
+    try:
+        inspect.signature(function).bind(*range(4))
+    except (TypeError, ValueError) as error:
+        return isinstance(error, ValueError)  # A compiled function may have no signature.
+    return True
 
 
 def _is_pair(ending: object) -> bool:

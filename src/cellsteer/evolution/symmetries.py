@@ -87,10 +87,16 @@ def named(dimensions: int) -> dict[str, Symmetry]:
 
 def symmetries_of(posed: Posed) -> Group:
     """Return those that the task states, or else those that its endings are seen to have."""
+    if (stated := stated_symmetries(posed)) is not None:
+        return stated
+    known, starts = named(len(posed.shape)), posed.examples()
+    return frozenset(each for each in known.values() if _holds(each, posed, starts))
+
+
+def stated_symmetries(posed: Posed) -> Group | None:
     known, stated = named(len(posed.shape)), getattr(posed.task, "symmetries", None)
     if stated is None:
-        starts = posed.examples()
-        return frozenset(each for each in known.values() if _holds(each, posed, starts))
+        return None
     if isinstance(stated, str) or not isinstance(stated, Iterable):
         raise InputError(f"symmetries={stated!r} is not a list; give one, as in ['mirror+swap']")
     chosen = [known[one_of("a symmetry", name, list(known)[1:])] for name in stated]
