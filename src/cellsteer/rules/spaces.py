@@ -39,13 +39,15 @@ class RuleSpace(NamedTuple):
 
     def holds(self, rule: Rule) -> bool:
         """Say whether a table can stand for the rule, whatever its order and noise."""
-        if (
-            rule.states != self.states
-            or rule.probabilistic
-            or len(rule.neighbourhood) > len(self.neighbourhood)
-        ):
+        own, kind = RuleSpace(rule.neighbourhood), (self.states, self.neighbourhood.dimensions)
+        if (rule.states, rule.dimensions) != kind or rule.probabilistic:
             return False
-        return set(RuleSpace(rule.neighbourhood).cells) <= set(self.cells)
+        if len(rule.neighbourhood) <= len(self.neighbourhood) and {*own.cells} <= {*self.cells}:
+            return True
+        # A small rule has one of a few neighbourhoods, which may list cells that it ignores.
+        return rule.form.is_small and np.array_equal(
+            own.table_of(rule), self.table_of(rule)[self.places(own.cells)]
+        )
 
     def places(self, cells: Sequence[Offset]) -> Integers:
         """Return the entry for each arrangement of some cells. Any that they leave out is 0."""
@@ -55,8 +57,10 @@ class RuleSpace(NamedTuple):
         """Return the table of a rule that the space `holds`."""
         cells, own = self.cells, rule.neighbourhood.offsets.tolist()
         states = dict(zip(cells, forms.arrangements(self.states, len(cells)), strict=True))
-        neighbours = np.array([states[tuple(offset)] for offset in own])
-        return rule.transition.outcomes_for(states[(0,) * rule.dimensions], neighbours)
+        itself = states[(0,) * rule.dimensions]
+        ignored = np.zeros_like(itself)
+        neighbours = np.array([states.get(tuple(offset), ignored) for offset in own])
+        return rule.transition.outcomes_for(itself, neighbours)
 
     def rule_of(self, table: Cells) -> Rule:
         form = forms.of_table(self.neighbourhood, self.states, table)
