@@ -18,7 +18,7 @@ from cellsteer.evolution.posing import Posed
 from cellsteer.evolution.starts import binomial
 
 _EXAMPLES = 16  # Starts whose endings suggest constant answers.
-_MOST_ANSWERS = 6
+_MOST_RESTS, _MOST_OTHER_ANSWERS = 16, 4
 _PROBES = (32, 256)  # Starts that measure a constant answer at one density.
 _PROBE_CELLS = 2**22
 _LOPSIDED = 0.6  # Three standard errors of the probes above a half.
@@ -31,8 +31,8 @@ _BISECTIONS = 10
 def constant_answers(posed: Posed) -> list[Cells]:
     """Return endings, each (2, cells or 1), that a rule could give without reading the start.
 
-    They are rest at all zeros, rest at all ones, and those that the task repeats. One that suits
-    every start is left out: to reach it is the task itself, as in synchronisation.
+    They are rest at each state, and those that the task repeats. One that suits every start is left
+    out: to reach it is the task itself, as in synchronisation.
     """
     # As many starts as a side is long would hide a transposed ending.
     count = next(each for each in itertools.count(_EXAMPLES) if each not in posed.shape)
@@ -41,13 +41,13 @@ def constant_answers(posed: Posed) -> list[Cells]:
     else:
         ramp = np.arange(posed.cells)[:, None] * (count - 1) < np.arange(count) * posed.cells
         table = posed.endings(ramp.view(np.uint8))
-    rests = [bytes([state]) * 2 * table.shape[2] for state in (0, 1)]
+    rests = [bytes([state]) * 2 * table.shape[2] for state in range(posed.states)[:_MOST_RESTS]]
     each_start = (
         dict.fromkeys(map(np.ndarray.tobytes, own)) for own in table.transpose(3, 0, 1, 2)
     )
     seen = Counter(itertools.chain(*each_start))
     repeated = [ending for ending, times in seen.most_common() if 1 < times < count]
-    chosen = list(dict.fromkeys(rests + repeated))[:_MOST_ANSWERS]
+    chosen = list(dict.fromkeys(rests + repeated))[: len(rests) + _MOST_OTHER_ANSWERS]
     return [np.frombuffer(ending, np.uint8).reshape(2, -1) for ending in chosen]
 
 

@@ -18,12 +18,13 @@ from cellsteer.base.limits import MAX_STEPS
 from cellsteer.base.streams import Keys
 from cellsteer.engines.backends import backend
 from cellsteer.engines.job import Job
-from cellsteer.engines.trials import Entrants, OwnStarts, Runs, Tables, Trials, space_for
+from cellsteer.engines.trials import RADIUS_3, Entrants, OwnStarts, Runs, Tables, Trials, space_for
 from cellsteer.evolution.baselines import balanced_density, constant_answers
 from cellsteer.evolution.posing import Posed, SizeLike
 from cellsteer.evolution.starts import RingsLike, checked_rings, graded, mixture
 from cellsteer.evolution.tasks import Shape, TaskLike
 from cellsteer.rules import Rule, Schedule
+from cellsteer.rules.schedules import first_rule
 from cellsteer.rules.spaces import RuleSpace
 
 Counts: TypeAlias = NDArray[np.int64]
@@ -74,7 +75,7 @@ class Problem:
         return graded(self.posed.cells, difficulty, density)
 
     def require_fit(self, rule: Rule | Schedule) -> None:
-        posed, first = self.posed, rule.rules[0] if isinstance(rule, Schedule) else rule
+        posed, first = self.posed, first_rule(rule)
         if rule.dimensions != len(posed.shape):
             raise InputError(
                 f"{rule.name} is a rule for {_NOUNS[rule.dimensions]}, and size={posed.size} is "
@@ -103,13 +104,17 @@ class Problem:
         groups: dict[RuleSpace | None, list[int]] = defaultdict(list)
         for number, rule in enumerate(everyone):
             groups[space_for(rule) if isinstance(rule, Rule) else None].append(number)
+        # Every device covers radius 3. With that last, any refusal comes before the work.
+        groups = dict(sorted(groups.items(), key=lambda group: group[0] == RADIUS_3))
         solved = np.empty((len(everyone), self.posed.cells + 1), np.int64)
         work = np.cumsum([0, *(np.less(numbers, len(rules)).sum() for numbers in groups.values())])
         for (space, numbers), span in zip(groups.items(), pairwise(work / len(rules)), strict=True):
             entrants = _entrants(space, [everyone[number] for number in numbers])
-            tally = backend(job.device).tally(
-                self._trials(starts), entrants, origin, samples, True, job.within(*span)
-            )
+            trials = self._trials(starts)
+            if numbers == [len(rules)]:  # The identity alone, which ends alike at any step limit.
+                trials = trials._replace(steps=0)
+            part = job.within(*span)
+            tally = backend(job.device).tally(trials, entrants, origin, samples, True, part)
             solved[numbers] = tally.solved[0]
         return tally.tried, solved[:-1], int(max(solved[-1].sum(), *tally.constants)) / samples
 
