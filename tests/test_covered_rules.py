@@ -37,7 +37,6 @@ FEATURES = {
     "Team": (steered_by(cs.Team), RANDOM_LATTICES),
     "optimum": (lambda rule: cs.optimum(cs.World(rule, (3, 3)), target_density=0), RANDOM_LATTICES),
     "filtering pictures": (cs.ImageFilter, LATTICES | RANDOM_LATTICES),
-    "scoring": (lambda rule: cs.score(["gkl", rule]), RINGS),
     "the search for particles": (cs.find_particles, RINGS),
 }
 
@@ -49,3 +48,9 @@ def test_the_feature_the_rule_and_the_cause_are_named(feature):
         message = f"{feature} does not cover {cs.Rule.parse(text).name}, which {cause}"
         with pytest.raises(cs.InputError, match=re.escape(message)):
             call(text)
+
+
+@pytest.mark.parametrize("rule", RINGS | LATTICES | RANDOM_LATTICES)
+def test_scoring_covers_every_kind(rule):
+    size = (11,) * cs.Rule.parse(rule).dimensions
+    assert cs.score(rule, size=size, steps=2, samples=10, rng=0).tried.sum() == 10

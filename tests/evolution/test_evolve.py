@@ -10,9 +10,11 @@ from numpy.testing import assert_array_equal
 
 import cellsteer as cs
 from cellsteer.engines.job import Job
+from cellsteer.engines.trials import RADIUS_3
 from cellsteer.evolution.found import kinds
-from cellsteer.evolution.genomes import RingRules
+from cellsteer.evolution.genomes import RuleGenomes
 from cellsteer.evolution.problems import Problem
+from cellsteer.evolution.symmetries import named, tie_of
 
 SMALL = {"size": 21, "test_samples": 500, "test_sizes": ()}
 METHODS = pytest.mark.parametrize("method", ["classic", "islands"])
@@ -77,14 +79,16 @@ def test_a_constant_rule_does_not_win_at_another_threshold(method):
 
 def test_only_a_symmetric_task_gets_symmetric_islands():
     def symmetry(task):
-        return RingRules(Problem.checked(task, 149, None), 3, Job(True, 1, None), 0.5).symmetry()
+        genomes = RuleGenomes(Problem.checked(task, 149, None), RADIUS_3, Job(True, 1, None), 0.5)
+        group = frozenset({named(1)[""], named(1)["mirror+swap"]})
+        return tie_of(group, RADIUS_3) if group in genomes.kinds() else None
 
     assert symmetry(cs.Density(0.3)) is None
     assert all(symmetry(cs.Density(ones / 149 + 0.001)) is None for ones in (72, 73, 75, 76))
     assert symmetry(ShiftLeft()) is None
     tie, gkl = symmetry("density"), cs.Rule.parse("gkl").table
     assert len(set(tie.sources)) == 64
-    assert_array_equal(gkl[tie.sources] ^ tie.flips, gkl)
+    assert_array_equal(gkl[tie.sources] ^ tie.swaps, gkl)
 
 
 def test_threads_and_later_runs_change_nothing():
@@ -211,7 +215,7 @@ def test_a_checkpoint_tells_a_users_task_from_one_with_the_next_threshold(tmp_pa
 
 
 def test_a_checkpoint_from_a_later_release_is_refused(checkpoint):
-    np.savez(checkpoint, header=json.dumps({"format": "cellsteer-checkpoint", "version": 3}))
+    np.savez(checkpoint, header=json.dumps({"format": "cellsteer-checkpoint", "version": 4}))
     assert_refused_and_unharmed(checkpoint, "upgrade")
 
 
@@ -222,7 +226,7 @@ def test_a_checkpoint_from_a_later_release_is_refused(checkpoint):
         ({"elites": 101}, "elites=101"),
         ({"mutations": 129}, "mutations=129"),
         ({"checkpoint": 5}, "not a path"),
-        ({"radius": 4}, "radius=4"),
+        ({"radius": 5}, "radius=5"),
         ({"generations": 0}, "generations=0"),
         ({"seconds": -1}, "seconds=-1"),
         ({"runs": 10**9}, "GiB"),

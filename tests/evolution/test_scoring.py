@@ -135,14 +135,31 @@ def test_memory_does_not_grow_with_the_samples():
     assert peak(1_000_000) < 1.2 * peak(50_000)
 
 
+RADIUS_3 = "[cs.score(['gkl', 'das'], size=33, samples=999, rng=0)]"
+OTHER_STEPPERS = """[
+    cs.score(['parity_2025', 'parity_2025@m0.99', 'gkl@n0.01'], size=5, samples=999, rng=0),
+    cs.score(['gkl_2d', 'toom@m@n0.01'], size=(7, 5), samples=999, rng=0),
+    cs.score(
+        cs.Rule.from_function(lambda row: sorted(row)[2], states=4, dimensions=1, radius=2),
+        cs.Plurality(4), size=7, samples=999, rng=0,
+    ),
+    cs.evolve(size=7, update='serial', noise=0.01, generations=3, test_sizes=[], rng=0).score,
+]"""
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names the features of x86")
 @pytest.mark.parametrize("feature", ["sse2", "ssse3", "avx2", "avx512bw"])
-def test_older_processors_give_the_same_bits(feature):
+@pytest.mark.parametrize(
+    "scores",
+    [RADIUS_3, pytest.param(OTHER_STEPPERS, marks=pytest.mark.slow)],
+    ids=["radius 3", "others"],
+)
+def test_older_processors_give_the_same_bits(feature, scores):
     from llvmlite.binding import get_host_cpu_features
 
     if not get_host_cpu_features()[feature]:
         pytest.skip(f"this processor lacks {feature}")
-    expression = "cs.score(['gkl', 'das'], size=33, samples=999, rng=0).solved.tolist()"
+    expression = f"[score.solved.tolist() for score in {scores}]"
     older = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": f"+{feature}"}
     command = [sys.executable, "-c", f"import cellsteer as cs; print({expression})"]
     assert subprocess.check_output(command, env=older, text=True).strip() == str(eval(expression))
@@ -154,8 +171,7 @@ def test_older_processors_give_the_same_bits(feature):
         ({"size": 150}, "tied vote.*151"),
         ({"size": 15, "task": cs.Density(0.2)}, "tied vote, with 3 ones"),
         ({"size": 10**7 + 1}, "size="),
-        ({"rule": "life"}, "two-dimensional"),
-        ({"rule": "gkl@s"}, "has serial update"),
+        ({"rule": "life"}, "a rule for a lattice, and size=149 is a ring"),
         ({"rule": "hex:005f0"}, "hex"),
         ({"rule": []}, "empty"),
         ({"rule": [0, 1] * 64}, "from_table"),
@@ -163,11 +179,11 @@ def test_older_processors_give_the_same_bits(feature):
         ({"samples": 10**11}, "samples=100000000000 is out of range"),
         ({"steps": 10**11}, "lower samples, steps or size"),
         ({"rings": "easy"}, "'unbiased' or 'uniform'"),
-        ({"task": "parity"}, "task='parity'"),
+        ({"task": "sorting"}, "task='sorting'"),
         ({"task": cs.Density}, "not a task"),
         ({"task": Watched(lambda rings: rings)}, "list of pairs"),
         ({"task": Watched(lambda rings: [(2, 2)])}, "neither 0 nor 1"),
-        ({"task": Watched(lambda rings: [(rings[:, 0], 0)])}, "one value a ring"),
+        ({"task": Watched(lambda rings: [(rings[:, 0], 0)])}, "one value a start"),
     ],
 )
 def test_mistakes_are_named(changes, message):
