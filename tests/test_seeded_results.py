@@ -39,13 +39,14 @@ def stepping():
     return steering.advance(10), steering.written
 
 
-def scores(rule, task, **options):
-    result = cs.score(rule, task, size=59, samples=700, rng=5, **options)
+def scores(rule, task, size=59, **options):
+    result = cs.score(rule, task, size=size, samples=700, rng=5, **options)
     return result.tried, result.solved
 
 
-def search(method, task):
-    found = cs.evolve(task, method=method, size=31, generations=3, test_samples=200, rng=6)
+def search(method, task, size=31, **options):
+    options |= {"generations": 3, "test_samples": 200, "rng": 6}
+    found = cs.evolve(task, method=method, size=size, **options)
     return found.best.table, found.score.solved
 
 
@@ -82,6 +83,10 @@ CALLS = {
     "density scores": partial(scores, ["gkl", "phi_par", "W232"], "density"),
     "synchronisation scores": partial(scores, "phi_sync", "synchronisation", rings="mixed"),
     "classic search": partial(search, "classic", "density"),
+    "lattice scores": partial(scores, ["toom", "gkl_2d"], "density", (7, 9)),
+    "noisy scores": partial(scores, ["gkl@n0.01", "gkl@m0.9@n0.01", "gkl@s"], "density", 21),
+    "classic search of three states": partial(search, "classic", "plurality", 7),
+    "classic search in turn": partial(search, "classic", "density", 7, update="serial", noise=0.01),
     "planner": partial(mission, cs.Planner),
     "rich planner": partial(mission, cs.RichPlanner),
     "explorer": partial(mission, cs.Explorer),
@@ -122,6 +127,10 @@ DIGESTS = {
     "density scores": "3c3581aac5035749",
     "synchronisation scores": "7b4eb26dd23ace4e",
     "classic search": "d470871129f2d986",
+    "lattice scores": "73e427888c24f077",
+    "noisy scores": "b18e63cae8a3fbdf",
+    "classic search of three states": "0a7ece158bf6d701",
+    "classic search in turn": "9a407eba6708727c",
     "planner": "e9e5d6d15f8dc3a6",
     "rich planner": "4f730188754b2d44",
     "explorer": "227121ab82d72e72",

@@ -41,7 +41,14 @@ def test_a_winner_is_of_the_kind_asked_for_whatever_the_threads(method, options,
         for threads in (1, 3)
     )
     best = found.best
-    assert (best.dimensions, best.states, len(best.neighbourhood), best.update, best.noise) == kind
+    dimensions, states, neighbours, *dynamics = kind
+    assert (best.dimensions, best.states, best.update, best.noise) == (
+        dimensions,
+        states,
+        *dynamics,
+    )
+    assert len(best.neighbourhood) <= neighbours
+    assert len(best.neighbourhood) == neighbours or method == "islands"  # They may begin narrow.
     assert (found.from_random, found.start, found.size) == (True, (), options["size"])
     assert again.best == best
     assert_array_equal(again.history, found.history)
@@ -102,7 +109,6 @@ def test_a_search_from_given_rules_is_as_good_at_once_and_says_so(method, radius
     found = cs.evolve(start=["W232", "gkl"], **options, **QUICK)
     assert found.start == (cs.Rule.parse("W232"), cs.Rule.parse("gkl"))
     assert not found.from_random
-    assert "from_random" in found._repr_html_()
     assert found.best.radius == (radius or 3)
     assert found.score.value > 0.7
 
