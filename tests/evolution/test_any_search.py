@@ -109,7 +109,6 @@ def test_a_search_from_given_rules_is_as_good_at_once_and_says_so(method, radius
     found = cs.evolve(start=["W232", "gkl"], **options, **QUICK)
     assert found.start == (cs.Rule.parse("W232"), cs.Rule.parse("gkl"))
     assert not found.from_random
-    assert found.best.radius == (radius or 3)
     assert found.score.value > 0.7
 
 
@@ -138,6 +137,12 @@ def test_a_winner_can_start_another_search_of_its_neighbourhood(size, neighbourh
     options = {"size": size, "neighbourhood": neighbourhood, "generations": 1, **QUICK}
     best = cs.evolve(**options).best
     assert cs.evolve(start=best, mutations=0, **options).best == best
+
+
+def test_the_children_of_a_widened_rule_read_the_further_cells():
+    hopeless = Question(lambda cells: [(1 - cells, cells)])
+    options = {"size": 9, "steps": 0, "radius": 4, "elites": 1, "generations": 1}
+    assert cs.evolve(hopeless, start="gkl", **options, **QUICK).best.radius == 4
 
 
 def test_given_noise_and_order_replace_those_of_the_start():

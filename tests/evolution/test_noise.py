@@ -70,7 +70,13 @@ def assert_likely(share, samples, chance):
     assert abs(share - chance) <= 4 * math.sqrt(abs(chance * (1 - chance)) / samples) + 1e-9
 
 
-@pytest.mark.parametrize("world", WORLDS)
+@pytest.mark.parametrize(
+    "world",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] * (name in ("radius 4", "moore")))
+        for name in WORLDS
+    ],
+)
 @pytest.mark.parametrize(("order", "noise", "steps", "noisy"), DYNAMICS, ids=str)
 def test_every_path_follows_the_markov_chain(world, order, noise, steps, noisy):
     offsets, states, shape = WORLDS[world]

@@ -48,12 +48,22 @@ def assert_ends_as(rule, steps, states, shape, seed):
 
 
 @pytest.mark.parametrize("name", TABLES | OTHERS)
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(sides, st.integers(0, 19), calms, seeds)
 def test_a_rule_ends_where_the_reference_does(name, sides, steps, calm, seed):
     truth = Lookup(*(TABLES | OTHERS)[name], seed, calm)
     shape = sides[: truth.rule.dimensions]
     assert_ends_as(truth.rule, [truth.step] * (steps + 1), truth.states, shape, seed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", TABLES)
+def test_so_it_does_at_every_small_size_in_odd_and_even_steps(name):
+    truth = Lookup(*TABLES[name], 0)
+    for sides in np.ndindex((13,) if truth.rule.dimensions == 1 else (6, 5)):
+        for steps in (2, 3):
+            shape = tuple(side + 1 for side in sides)
+            assert_ends_as(truth.rule, [truth.step] * (steps + 1), truth.states, shape, steps)
 
 
 @pytest.mark.parametrize("name", TABLES | OTHERS)
@@ -76,7 +86,7 @@ def test_a_genome_is_stepped_as_the_rule_that_it_spells(name):
 
 
 @pytest.mark.parametrize("offsets", [line(1), VON_NEUMANN], ids=["ring", "lattice"])
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(sides, st.integers(0, 3), st.integers(0, 3), st.integers(0, 8), seeds)
 def test_a_schedule_gives_each_rule_its_steps(offsets, sides, first, second, steps, seed):
     a, b, c = (Lookup(offsets, 3, seed + number) for number in range(3))

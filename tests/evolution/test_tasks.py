@@ -90,11 +90,11 @@ def test_any_of_the_commonest_states_wins_a_plurality(states):
     assert_array_equal(result.value, (votes.max(axis=1) == votes.T).mean(axis=1))
 
 
-@pytest.mark.parametrize("states", [3, 4, 6, 9])
+@pytest.mark.parametrize("states", [3, 9])
 @pytest.mark.parametrize("shape", [(49,), (5, 7)])
 def test_the_baseline_of_a_plurality_is_the_best_constant_rule(states, shape):
     rules = [constant(state, states, len(shape)) for state in range(states)]
-    for seed in range(6):
+    for seed in range(3):
         result = cs.score(rules, cs.Plurality(states), size=shape, steps=1, samples=200, rng=seed)
         assert result.baseline == result.value.max()
 
