@@ -103,7 +103,8 @@ class Islands:
             genomes = self.founders[0][chosen, None].repeat(stage.parents, axis=1)
             ties = self.founders[1][chosen]
         else:
-            shares = (state.credit + _DOUBT * (state.credit.mean() or 1)).cumsum()
+            merits = state.credit**2
+            shares = (merits + _DOUBT * (merits.mean() or 1)).cumsum()
             ties = shares.searchsorted(
                 (np.arange(stage.islands) + 0.5) / stage.islands * shares[-1]
             )
@@ -115,7 +116,7 @@ class Islands:
 
     def _promoted(self, state: Archipelago, before: Stage, stage: Stage) -> Archipelago:
         """Keep the islands whose leaders do best on the new stage's trials."""
-        genomes, ties = state.genomes, state.ties
+        genomes, ties = state.genomes[_surest_first(state, before)], state.ties
         if before.narrow and not stage.narrow:
             genomes = self.genes.widened(genomes)
         if stage.open_to_champion and not (genomes == state.champion).all(axis=-1).any():
@@ -172,8 +173,10 @@ class Islands:
 
         A rival must win every one of the finals, so that luck seldom loses a good champion.
         """
-        best = np.argsort(-state.totals[:, 0] / state.trials[:, 0], kind="stable")[:_RIVALS]
-        field, ties = state.genomes[best, 0], state.ties[best]
+        rows, order = _surest_first(state, stage)
+        means = (state.totals / state.trials)[rows, order[:, :1]].ravel()
+        best = np.argsort(-means, kind="stable")[:_RIVALS]
+        field, ties = state.genomes[best, order[best, 0]], state.ties[best]
         field = self.genes.widened(field) if stage.narrow else field
         if self.founders and not state.generation:
             field, ties = np.vstack([self.founders[0], field]), np.r_[self.founders[1], ties]
@@ -213,6 +216,12 @@ class Islands:
     def _uniforms(self, purpose: np.uint64, generation: int, shape: tuple[int, ...]) -> Floats:
         draws: Floats = uniforms(replica_keys(self.seed, 1), purpose, generation, shape)[0]
         return draws
+
+
+def _surest_first(state: Archipelago, stage: Stage) -> tuple[Integers, Integers]:
+    """Index each island's genomes by a low estimate: the first in a race is often only lucky."""
+    low = state.totals / state.trials - stage.caution / np.sqrt(state.trials)
+    return np.arange(len(low))[:, None], np.argsort(-low, axis=1, kind="stable")
 
 
 def _random_bits(keys: Keys, count: int) -> Cells:

@@ -11,7 +11,7 @@ _SHORT, _MIDDLE, _LONG = (64, 128, 256), (64, 256, 768), (64, 512, 2048)
 _founding = partial(
     Stage, parents=8, children=24, race=(64, 64), difficulty=0.4, finals=(2048, 8192)
 )
-_sifting = partial(_founding, children=32, race=_SHORT, crossover=0.9, mutations=(0, 2))
+_sifting = partial(_founding, children=32, race=_SHORT, crossover=0.9, mutations=(0, 2), caution=0.5)
 _climbing = partial(_sifting, parents=24, children=96, finals=(4096, 32768), finals_every=50)
 
 RING = (

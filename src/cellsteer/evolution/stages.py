@@ -24,6 +24,8 @@ class Stage(NamedTuple):
     """Whether it breeds shorter genomes, if there are any, for a later stage to widen."""
     open_to_champion: bool = False
     """Whether the champion of an earlier pass may win an island."""
+    caution: float = 0.0
+    """The error of one trial, by which an island's leader must be sure, and not only ahead."""
     finals: tuple[int, ...] = (8192,)
     """The trials in each of the heats that a rival must win to become the champion."""
     finals_every: int = 8
