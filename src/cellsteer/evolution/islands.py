@@ -27,6 +27,7 @@ from cellsteer.evolution.genes import Genes, random_genomes
 from cellsteer.evolution.stages import Stage
 
 _RIVALS = 4  # Of the champion.
+_PARENTS_A_LEADER = 6  # An island is promoted by the best of its leaders.
 _PROMOTION_TRIALS = 4  # Times those of a whole race.
 _DOUBT = 0.1  # The share of founders that take no notice of which ties have paid.
 
@@ -123,7 +124,9 @@ class Islands:
             genomes = np.concatenate([genomes, np.broadcast_to(state.champion, genomes[:1].shape)])
             ties = np.append(ties, state.champion_tie)
         count = _PROMOTION_TRIALS * sum(stage.race)
-        leaders = self._try(genomes[:, :2], state, -1, count, stage)
+        leaders = self._try(
+            genomes[:, : max(2, before.parents // _PARENTS_A_LEADER)], state, -1, count, stage
+        )
         kept = np.argsort(-leaders.max(axis=1), kind="stable")[: stage.islands]
         genomes = genomes[kept][:, np.arange(stage.parents) % genomes.shape[1]]
         credit = state.credit + np.bincount(ties[kept], minlength=len(state.credit)) / len(kept)
