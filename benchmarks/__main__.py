@@ -14,6 +14,7 @@ USUAL_SUITES = (
     "steer",
     "controllers",
     "evolve",
+    "tables",
     "images",
     "plan",
     "rovers",

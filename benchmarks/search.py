@@ -1,44 +1,59 @@
-"""What `method="islands"` reaches from random rules, on every core. It takes minutes."""
+"""What `method="islands"` reaches, on every core. On two with AVX2 it takes about four hours."""
 
 import statistics
 import time
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import cellsteer as cs
 from benchmarks import machine
 from benchmarks.table import Row, verdict
 
 SEEDS = (0, 1, 2)
-MOST_SECONDS = 600
-SIZE, STEPS = 149, 298
-FRESH_RINGS, FRESH_SEED = 2**20, 1000
+FRESH_STARTS, FRESH_SEED = 2**20, 1000
+LATTICE = {"size": (21, 21), "steps": 200}
+BEST_PUBLISHED = ["wolz_de_oliveira_4", "wolz_de_oliveira", "wolz_de_oliveira_2"]
+
+
+class Aim(NamedTuple):
+    generations: int  # To the end of a pass.
+    score: float
+    minutes: int
+
+
+SEARCHES: list[tuple[str, dict[str, Any], list[Aim]]] = [
+    ("synchronisation", LATTICE, [Aim(400, 0.99, 5)]),
+    ("density", LATTICE, [Aim(1960, 0.85, 5), Aim(6560, 0.88, 30)]),
+    ("density", {"radius": 3}, [Aim(3560, 0.885, 15)]),
+    ("density", {"radius": 4}, [Aim(3560, 0.89, 15)]),
+    ("density", {"radius": 4, "start": BEST_PUBLISHED}, [Aim(3500, 0.91, 15)]),
+]
 
 
 def rows() -> Iterator[Row]:
     with machine.pinned(machine.ALL_CORES):
-        yield from _searches("density", generations=300, target=0.85)
-        yield from _searches("synchronisation", generations=40, target=0.999)
+        for task, options, aims in SEARCHES:
+            by_seed = [list(_passes(task, options, aims, seed)) for seed in SEEDS]
+            for aim, results in zip(aims, zip(*by_seed, strict=True), strict=True):
+                scores, minutes = zip(*results, strict=True)
+                score, took = statistics.median(scores), statistics.median(minutes)
+                yield Row(
+                    f"{task}, {options}, {aim.generations:,} generations",
+                    f"{', '.join(f'{each:.4f}' for each in scores)} in {took:.1f} min",
+                    target=f"a median of {aim.score:g} in {aim.minutes} min",
+                    verdict=verdict(score >= aim.score and took <= aim.minutes),
+                )
 
 
-def _searches(task: str, generations: int, target: float) -> Iterator[Row]:
-    values = []
-    for seed in SEEDS:
+def _passes(
+    task: str, options: dict[str, Any], aims: list[Aim], seed: int
+) -> Iterator[tuple[float, float]]:
+    """Yield the champion's score on fresh starts, and the minutes of searching so far."""
+    search, seconds = cs.Evolution(task, method="islands", rng=seed, **options), 0.0
+    problem = {name: options.get(name) for name in ("size", "steps")}
+    for aim in aims:
         began = time.perf_counter()
-        limits = {"generations": generations, "seconds": MOST_SECONDS}
-        found = cs.evolve(task, method="islands", size=SIZE, steps=STEPS, rng=seed, **limits)
-        took = time.perf_counter() - began
-        fresh = cs.score(
-            found.best, task=task, size=SIZE, steps=STEPS, samples=FRESH_RINGS, rng=FRESH_SEED
-        )
-        values.append(float(fresh.value))
-        yield Row(
-            f"{task}, seed {seed}, {found.generations:,} generations, {took:.0f} s: `{found.best}`",
-            f"{fresh.value:.4f} ({fresh.low:.4f} to {fresh.high:.4f})",
-        )
-    median = statistics.median(values)
-    yield Row(
-        f"{task}, median of {len(SEEDS)} seeds, each within {MOST_SECONDS} s",
-        f"{median:.4f}",
-        target=f"{target:g}",
-        verdict=verdict(median >= target),
-    )
+        search.advance(aim.generations - search.generation)
+        seconds += time.perf_counter() - began
+        fresh = cs.score(search.leader, task, **problem, samples=FRESH_STARTS, rng=FRESH_SEED)
+        yield fresh.value, seconds / 60

@@ -15,6 +15,7 @@ from cellsteer.app.attempts import attempt
 from cellsteer.app.evolve import Evolve
 from cellsteer.app.fields import RefusedError
 from cellsteer.app.page import HaltedError
+from cellsteer.engines.trials import noisy_steps
 from cellsteer.evolution.problems import Problem
 
 
@@ -102,7 +103,7 @@ def test_the_page_says_whether_its_start_is_solved(values, solved, monkeypatch):
 def test_noise_stops_when_it_does_in_a_score():
     problem, start = Problem.checked("density", 65, 131), np.zeros(65, np.uint8)
     frames = attempt(cs.Rule.parse("W0@n1"), problem, start, seed=0).frames
-    assert frames.all(axis=1).sum() == problem._trials(None).noisy_steps
+    assert frames.all(axis=1).sum() == noisy_steps(problem.steps)
 
 
 def test_the_filter_says_which_rules_it_needs():

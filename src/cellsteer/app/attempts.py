@@ -6,6 +6,7 @@ import numpy as np
 
 import cellsteer as cs
 from cellsteer.base.checks import Cells
+from cellsteer.engines.trials import noisy_steps
 from cellsteer.evolution.problems import Problem
 
 GAP_COLOUR = "#9aa1b1"
@@ -36,12 +37,12 @@ def draw_start(problem: Problem, density: float, seed: int) -> tuple[Cells, str]
 
 def attempt(rule: cs.Rule, problem: Problem, start: Cells, seed: int) -> Attempt:
     steps, quiet = problem.steps, rule.with_noise(0)
-    noisy_steps = steps * 9 // 10
-    frames = cs.history(cs.Schedule([(rule, noisy_steps), quiet]), start, steps, rng=seed)
+    noisy = noisy_steps(steps)
+    frames = cs.history(cs.Schedule([(rule, noisy), quiet]), start, steps, rng=seed)
     after = cs.run(quiet.with_update("parallel"), frames[-1], 1)
     endings = problem.posed.task.endings(start[None])
     solved = any(np.all(frames[-1] == last) and np.all(after == then) for last, then in endings)
-    turns = f"cs.Schedule([(rule, {noisy_steps}), rule.with_noise(0)])" if rule.noise else "rule"
+    turns = f"cs.Schedule([(rule, {noisy}), rule.with_noise(0)])" if rule.noise else "rule"
     steady = "rule.with_noise(0).with_update('parallel')" if rule.random else "rule"
     code = (
         f"frames = cs.history({turns}, start, steps={steps}, rng={seed})\n"

@@ -14,8 +14,6 @@ from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.parsing import parse_list, parse_sides
 from cellsteer.cli.starts import read_rule
 from cellsteer.evolution.found import Method
-from cellsteer.evolution.options import checked_space
-from cellsteer.evolution.problems import Problem
 from cellsteer.evolution.tasks import spell_size
 from cellsteer.rules import Update
 from cellsteer.rules.spaces import RuleSpace
@@ -79,7 +77,7 @@ def evolve(
         int | None,
         Option(
             help="Stop after this many.",
-            show_default="100, or all the islands' stages",
+            show_default="100, or the islands' first pass",
             rich_help_panel=SEARCH,
         ),
     ] = None,
@@ -160,15 +158,12 @@ def evolve(
             device=device,
             progress=progress,
         )
-    # The best rule does not tell, since it drops the neighbours that it ignores.
-    asked = radius, neighbourhood, states, noise, update, update_probability
-    space = checked_space(Problem.checked(chosen, found.size, found.steps), found.start, *asked)
-    document = outputs.as_json("evolve", described | _fields(found, space))
+    document = outputs.as_json("evolve", described | _fields(found))
     tasks.write_outputs(found, document, paths)
     if as_json:
         print(document)
     else:
-        _show(found, space, start or (), paths)
+        _show(found, start or (), paths)
 
 
 def _parse_sizes(text: str) -> list[tuple[int, ...]]:
@@ -192,7 +187,8 @@ def _advice_after_ctrl_c(checkpoint: Path | None) -> Iterator[None]:
         raise
 
 
-def _fields(found: cs.Found, space: RuleSpace) -> dict[str, object]:
+def _fields(found: cs.Found) -> dict[str, object]:
+    space = found.space
     return {
         **outputs.attributes(found, "method", "size", "steps", "generations", "seed"),
         **outputs.attributes(found, "from_random", "symmetry"),
@@ -212,7 +208,7 @@ def _fields(found: cs.Found, space: RuleSpace) -> dict[str, object]:
     }
 
 
-def _show(found: cs.Found, space: RuleSpace, start: Sequence[str], paths: Sequence[Path]) -> None:
+def _show(found: cs.Found, start: Sequence[str], paths: Sequence[Path]) -> None:
     score, runs = found.score, len(found.rules)
     facts: dict[str, object] = {
         "best": found.best,
@@ -231,7 +227,7 @@ def _show(found: cs.Found, space: RuleSpace, start: Sequence[str], paths: Sequen
     facts["symmetry"] = found.symmetry
     facts["task"] = tasks.describe_task(found)
     facts |= tasks.success(score)
-    facts["space"] = _describe_space(space)
+    facts["space"] = _describe_space(found.space)
     facts["search"] = f"{found.method}, {each}{display.counted(found.generations, 'generation')}"
     facts["from"] = ", ".join(start) or "random rules"
     display.show_facts(facts | {"seed": found.seed}, paths)

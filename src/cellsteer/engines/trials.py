@@ -17,7 +17,6 @@ MAX_TABLE_PLACES = 256  # A byte numbers the arrangements of all the cells read 
 RADIUS_3, RADIUS_4, BLOCK = (RuleSpace(each) for each in (line(3), line(4), MOORE))
 
 _GLANCE = 8  # Cells that rule out most patterned endings, at little cost.
-_QUIET_PART = 10
 
 OwnStarts: TypeAlias = Callable[[np.uint64, range], Cells]
 """Gives the (cells, count) starts with these numbers, in the stream at an origin."""
@@ -39,11 +38,6 @@ class Trials(NamedTuple):
     @property
     def cells(self) -> int:
         return math.prod(self.shape)
-
-    @property
-    def noisy_steps(self) -> int:
-        """Noise stops for the last tenth of the steps, or no ending could be reached exactly."""
-        return self.steps + self.steps // -_QUIET_PART
 
 
 class Tables(NamedTuple):
@@ -82,6 +76,11 @@ class Tally(NamedTuple):
         bins = trials.cells + 1 if by_ones else 1
         shapes = (*entrants.shape, bins), bins, len(trials.constant_answers)
         return cls(*(np.zeros(shape, np.int64) for shape in shapes))
+
+
+def noisy_steps(steps: int) -> int:
+    """Noise stops for the last tenth of the steps, or no ending could be reached exactly."""
+    return steps * 9 // 10
 
 
 def is_tabled(space: RuleSpace) -> bool:

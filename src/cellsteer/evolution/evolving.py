@@ -242,6 +242,7 @@ class Evolution:
         self._genomes = RuleGenomes(
             self._problem, space, job, training_density(self._problem, stored)
         )
+        self._genomes.require_device()
         stored = stored and upgraded(stored, self._genomes)
         self.seed = resolve_seed(stored.settings.get("seed") if stored and rng is None else rng)
 
@@ -329,6 +330,7 @@ class Evolution:
             steps=trained.steps,
             generations=self.generation,
             seed=self.seed,
+            space=space,
             start=self._start,
             symmetry=describe(self._genomes.symmetries_in(tables[best]), len(posed.shape)),
             rules=rules,

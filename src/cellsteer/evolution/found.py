@@ -13,6 +13,7 @@ from cellsteer.displays import Displayed
 from cellsteer.evolution.scoring import Score
 from cellsteer.evolution.tasks import Task, spell_size
 from cellsteer.rules import Rule
+from cellsteer.rules.spaces import RuleSpace
 from cellsteer.simulation.trajectory import tidy
 
 if TYPE_CHECKING:
@@ -44,6 +45,9 @@ class Found(Displayed):
         How many were bred.
     seed : int
         Pass it as `rng=`, with `generations=`, to repeat the search, even one stopped by the clock.
+    space : named tuple
+        The rules that were searched: their `neighbourhood`, `states`, `order` and `noise`. A winner
+        may ignore some of its neighbours.
     start : tuple of Rule
         The rules that the search began from, if any.
     from_random : bool
@@ -92,6 +96,7 @@ class Found(Displayed):
     steps: int
     generations: int
     seed: int
+    space: RuleSpace = field(repr=False)
     start: tuple[Rule, ...]
     symmetry: str
     rules: tuple[Rule, ...] = field(repr=False)

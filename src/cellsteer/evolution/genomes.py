@@ -42,6 +42,15 @@ class RuleGenomes:
         tables = Tables(genomes, self.space)
         return self.problem.successes(tables, origins, samples, starts, self.job) / samples
 
+    def require_device(self) -> None:
+        """A search may begin with narrower rules, so ask now for what it would be refused later."""
+        if self.job.device != "cpu":
+            one, starts = (
+                np.zeros((1, 1, self.space.entries), np.uint8),
+                self.problem.graded_starts(1, 0.5),
+            )
+            self.shares(one, np.zeros(1, np.uint64), 1, starts)
+
     def fitness(self, genomes: Cells, trials: TrialSet) -> Floats:
         count, stage, key = trials
         problem = self._problem_of(stage)
@@ -57,9 +66,12 @@ class RuleGenomes:
 
     @cached_property
     def symmetries(self) -> Group:
-        """Those of the task that leave the neighbourhood as it is."""
+        """Those of the task that the rules can have. With four states, a swap moves state 2."""
+        swaps = (self.problem.posed.states, self.space.states) != (3, 4)
         return frozenset(
-            each for each in symmetries_of(self.problem.posed) if each.fits(self.space)
+            each
+            for each in symmetries_of(self.problem.posed)
+            if each.fits(self.space) and (swaps or not each.swap)
         )
 
     def kinds(self) -> list[Group]:

@@ -19,7 +19,7 @@ from cellsteer.evolution.problems import Counts, Problem
 from cellsteer.evolution.starts import RingsLike, checked_rings
 from cellsteer.evolution.tasks import Task, TaskLike
 from cellsteer.evolution.work import MAX_TEST_RINGS, require_scores, require_work
-from cellsteer.rules import NAMES, Rule, RuleLike, Schedule
+from cellsteer.rules import Rule, RuleLike, Schedule
 from cellsteer.rules.schedules import as_rule_or_schedule
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ class Score(Displayed):
         from cellsteer import plots
 
         densities, _, estimates = self._by_density()
-        labels = list(map(_label, self.rules))
+        labels = [rule.name for rule in self.rules]
         return plots.accuracy(densities, *estimates, ax, labels=labels, baseline=self.baseline)
 
     def _too_much_to_draw(self) -> bool:
@@ -117,13 +117,6 @@ class Score(Displayed):
         seen = np.flatnonzero(self.tried)
         solved, tried = np.atleast_2d(self.solved)[:, seen], self.tried[seen]
         return seen / (len(self.tried) - 1), tried, wilson(solved, tried)
-
-
-def _label(rule: Rule | Schedule) -> str:
-    """Call a table by its name, if it has one."""
-    body, at, suffixes = rule.name.partition("@")
-    names = (name for name, text in NAMES.items() if text == body)
-    return next(names, body) + at + suffixes
 
 
 def score(

@@ -21,7 +21,10 @@ class Stage(NamedTuple):
     mutations: tuple[int, int] = (1, 3)
     """The fewest and the most in a child."""
     narrow: bool = False
-    """Whether it breeds shorter genomes, if there are any, for a later stage to widen."""
+    """Whether it breeds shorter genomes, if there are any, for a later stage to widen.
+
+    Such stages come first in a pass from random founders, and are not open to the champion.
+    """
     open_to_champion: bool = False
     """Whether the champion of an earlier pass may win an island."""
     caution: float = 0.0

@@ -53,11 +53,17 @@ def joined(name: str) -> str:
 
 
 _BY_JOINED_NAME = {joined(name): text for name, text in NAMES.items()}
+_BY_TABLE = {text: name for name, text in _PUBLISHED.items()}
 
 
 def look_up(text: str) -> str | None:
     """Return the text of the rule with this name, however its words are joined."""
     return _BY_JOINED_NAME.get(joined(text))
+
+
+def of_table(text: str) -> str:
+    """Return a catalogue's name for a table, which nobody could read, or else the text itself."""
+    return _BY_TABLE.get(text, text)
 
 
 def unknown(text: str) -> InputError:

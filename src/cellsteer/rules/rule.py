@@ -20,6 +20,7 @@ from cellsteer.rules import (
     display,
     encoded,
     forms,
+    names,
     neighbourhoods,
     notation,
     one_dimensional,
@@ -416,7 +417,10 @@ class Rule:
         """A short text for people. Unlike `str(rule)`, it need not be one that can be parsed."""
         legend = self._legend
         body = legend.name or calls.spell(legend.model or "", dict(legend.parameters))
-        if not body and len(body := notation.spell(self.form)) > notation.LONGEST_TEXT:
+        if (
+            not body
+            and len(body := names.of_table(notation.spell(self.form))) > notation.LONGEST_TEXT
+        ):
             body = f"{self.states}-state rule {hashlib.sha256(body.encode()).hexdigest()[:8]}"
         return body + updates.spell(self.order, self.noise, legend.order)
 

@@ -14,7 +14,7 @@ from cellsteer.engines.cpu import trial_chances, trial_steppers
 from cellsteer.engines.cpu.trial_chances import InTurn, Together, step_by_chance
 from cellsteer.engines.cpu.trial_steppers import MARGIN, Coding, Stepper, step, step_twice
 from cellsteer.engines.logic import any_set, below
-from cellsteer.engines.trials import Tables, Trials
+from cellsteer.engines.trials import Tables, Trials, noisy_steps
 from cellsteer.jit.compiling import inline, inline_by_class, kernel
 from cellsteer.jit.lookups import write_low_bytes
 from cellsteer.jit.pointers import Pointer, aligned, copy, pointer_to, shifted
@@ -60,7 +60,9 @@ def solve(
     """
     space, size, (groups, rules) = tables.space, len(starts), tables.shape
     stepper, coding, entries = trial_steppers.prepare(space, trials.shape, tables.entries)
-    update = trial_chances.prepare(space, trials.noisy_steps, size) or Quiet(trials.steps // 2)
+    update = trial_chances.prepare(space, noisy_steps(trials.steps), size) or Quiet(
+        trials.steps // 2
+    )
     solved = np.empty((groups, rules, starts.shape[1] // groups // BATCH), np.uint64)
     scratch = np.empty(LANES * (2 * size + 3 * MARGIN + 1), np.uint64)
     work = np.ascontiguousarray(entries), starts, endings, streams.ravel(), trials.steps

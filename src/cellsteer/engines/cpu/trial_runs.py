@@ -10,7 +10,7 @@ from cellsteer.base.streams import TEST, Keys, origins
 from cellsteer.engines.cpu.running import run
 from cellsteer.engines.job import Job
 from cellsteer.engines.record import NO_RECORD
-from cellsteer.engines.trials import Runs, Trials
+from cellsteer.engines.trials import Runs, Trials, noisy_steps
 from cellsteer.rules import Rule, Schedule
 
 
@@ -34,7 +34,7 @@ def solve(
 
 def _spans(schedule: Schedule, trials: Trials) -> Iterator[tuple[Rule, int]]:
     """Yield the rules up to the step limit, and then the one step that tests the ending."""
-    noisy = trials.noisy_steps
+    noisy = noisy_steps(trials.steps)
     for rule, steps in schedule.spans(trials.steps):
         with_noise = min(max(noisy, 0), steps) if rule.noise else 0
         if with_noise:

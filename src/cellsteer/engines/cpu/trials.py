@@ -12,8 +12,10 @@ from cellsteer.engines.cpu.trial_kernels import BATCH, scatter
 from cellsteer.engines.job import Job
 from cellsteer.engines.trials import Entrants, Runs, Tables, Tally, Trials, are_right
 from cellsteer.jit.threads import Counters, share_calls
+from cellsteer.rules.updates import PARALLEL
 
 _SECONDS_AN_UPDATE = 1e-11
+_SLOW_UPDATE, _ERROR = 10, 1000  # In fast updates.
 _TILES_A_THREAD = 4  # Rules settle at different times, so threads need tiles to spare.
 _UPDATES_A_TILE = (2**27, 2**31)  # Enough to hide Python, and few enough to show progress.
 _CELLS_A_TILE = 2**20
@@ -24,7 +26,8 @@ def tally(
     trials: Trials, entrants: Entrants, origins: Keys, samples: int, by_ones: bool, job: Job
 ) -> Tally:
     size, counts, lock = trials.cells, Tally.zeros(trials, entrants, by_ones), Lock()
-    whole, updates = (*entrants.shape, -(-samples // BATCH)), BATCH * size * (trials.steps + 1)
+    whole = (*entrants.shape, -(-samples // BATCH))
+    updates = BATCH * size * (trials.steps + 1) * _cost(entrants)
     tile = _tile(whole, updates, BATCH * size, job.threads)
     grid = [-(-extent // step) for extent, step in zip(whole, tile, strict=True)]
     tiles, seconds = math.prod(grid), math.prod(whole) * updates * _SECONDS_AN_UPDATE
@@ -69,6 +72,15 @@ def tally(
         watch = job.watcher(0, tiles)
         share_calls(try_tile, tiles, seconds=seconds, threads=job.threads, watch=watch)
     return counts
+
+
+def _cost(entrants: Entrants) -> int:
+    """Return about how many times as long as the fastest an update takes."""
+    if isinstance(entrants, Runs):
+        return 1  # A run watches the time for itself.
+    space = entrants.space
+    slow = space.states > 2 or space.order != PARALLEL
+    return 1 + _SLOW_UPDATE * slow + int(_ERROR * space.noise)
 
 
 def _starts(
