@@ -41,7 +41,7 @@ nav:
   - Tutorials: [tutorial-model.md, tutorial-steer.md, tutorial-evolve.md, tutorial-rover.md, coming-from.md]
   - Simulate: [simulating.md, rules.md, patterns.md]
   - Steer: [steering.md, controllers.md, lookahead.md, team.md, optimum.md, environments.md]
-  - Evolve: [evolving.md, particles.md, images.md]
+  - Evolve: [evolving.md, evolved-rules.md, particles.md, images.md]
   - Plan: [planning.md, rovers.md, mdp.md]
   - Tools: [command.md, app.md, sweeps.md, gpu.md]
   - The sources, and where we differ:

@@ -24,7 +24,7 @@ class Aim(NamedTuple):
 SEARCHES: list[tuple[str, dict[str, Any], list[Aim]]] = [
     ("synchronisation", LATTICE, [Aim(400, 0.99, 5)]),
     ("density", LATTICE, [Aim(1960, 0.85, 5), Aim(6560, 0.88, 30)]),
-    ("density", {"radius": 3}, [Aim(3560, 0.885, 15)]),
+    ("density", {"radius": 3}, [Aim(3500, 0.885, 15)]),
     ("density", {"radius": 4}, [Aim(3560, 0.89, 15)]),
     ("density", {"radius": 4, "start": BEST_PUBLISHED}, [Aim(3500, 0.91, 15)]),
 ]

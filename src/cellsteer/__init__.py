@@ -62,13 +62,14 @@ from cellsteer.planning.rovers import (
     Rover,
     compare_rovers,
 )
-from cellsteer.rules import PUBLISHED, Rule, Schedule
+from cellsteer.rules import EVOLVED, PUBLISHED, Rule, Schedule
 from cellsteer.rules.golly import read_rule
 from cellsteer.simulation.runs import compile_rule, history, random_cells, run
 from cellsteer.simulation.trajectory import Trajectory, simulate
 from cellsteer.sweeps import Sweep, load_sweep, read_experiment, replay, sweep
 
 __all__ = [
+    "EVOLVED",
     "PASS",
     "PUBLISHED",
     "Bred",

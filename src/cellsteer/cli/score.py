@@ -14,6 +14,8 @@ from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.options import OUTPUT
 from cellsteer.cli.starts import read_rule, read_schedule
 from cellsteer.cli.tasks import TASK
+from cellsteer.evolution.tasks import spell_size
+from cellsteer.rules import EvolvedRule
 
 
 def score(
@@ -34,7 +36,7 @@ def score(
     rings: Annotated[str, Option(help=tasks.RINGS_HELP, rich_help_panel=TASK)] = "critical",
     catalogue: Annotated[
         bool,
-        Option("--list", help="List the published rules, with citations.", rich_help_panel=OUTPUT),
+        Option("--list", help="List the published rules, and ours.", rich_help_panel=OUTPUT),
     ] = False,
     out: options.Out = None,
     as_json: options.Json = False,
@@ -112,7 +114,8 @@ def _show_catalogue(*, as_json: bool) -> None:
     entries = cs.PUBLISHED.values()
     if as_json:
         rules = [asdict(entry) | {"rule": str(entry.rule)} for entry in entries]
-        print(outputs.as_json("catalogue", {"rules": rules}))
+        evolved = list(map(_evolved_fields, cs.EVOLVED.values()))
+        print(outputs.as_json("catalogue", {"rules": rules, "evolved": evolved}))
         return
     for entry in entries:
         sizes = dict.fromkeys(score.size for score in entry.scores)
@@ -127,3 +130,14 @@ def _show_catalogue(*, as_json: bool) -> None:
         }
         display.show_facts({name: fact for name, fact in facts.items() if fact})
         print()
+    for ours in cs.EVOLVED.values():
+        measured = (f"{each.value:.3f} at size {spell_size(each.size)}" for each in ours.scores)
+        facts = {"name": ours.name, "rule": ours.rule, "task": ours.task}
+        display.show_facts(facts | {"measured": ", ".join(measured), "found by": ours.call})
+        print()
+
+
+def _evolved_fields(entry: EvolvedRule) -> dict[str, object]:
+    scores = [asdict(each) | outputs.attributes(each, "value", "interval") for each in entry.scores]
+    fields = outputs.attributes(entry, "name", "task", "call")
+    return fields | {"rule": str(entry.rule), "scores": scores}

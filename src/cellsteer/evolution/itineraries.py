@@ -20,6 +20,18 @@ _wandering = partial(_climbing, difficulty=0.92, crossover=0.7, mutations=(0, 3)
 _polishing = partial(_climbing, difficulty=0.92, open_to_champion=True, finals_every=25)
 
 RING = (
+    _founding(islands=256, generations=30, sides=0.5),
+    _sifting(islands=80, generations=50, difficulty=0.9, sides=0.5),
+    _wandering(islands=36, generations=420, sides=0.67),
+    _polishing(islands=4, generations=200, race=_MIDDLE),
+    # A second pass, seven times as long. The best known rules do well only at the real size.
+    _founding(islands=320, generations=30),
+    _wandering(islands=128, generations=300, mutations=(1, 4)),
+    _wandering(islands=24, generations=900, mutations=(1, 4)),
+    _wandering(islands=6, generations=1400, open_to_champion=True),
+    _polishing(islands=2, generations=170, race=_LONG),
+)
+WIDE_RING = (
     _founding(islands=200, generations=30, sides=0.5, narrow=True),
     _sifting(islands=48, generations=50, difficulty=0.9, sides=0.5, narrow=True),
     _wandering(islands=16, generations=300, sides=0.67, narrow=True),
@@ -66,4 +78,6 @@ def stages_for(space: RuleSpace, founders: int) -> Sequence[Stage]:
     if founders:
         first, *rest = FROM_GIVEN
         return [first._replace(islands=max(first.islands, founders)), *rest]
-    return RING if space.neighbourhood.dimensions == 1 else LATTICE
+    if space.neighbourhood.dimensions == 2:
+        return LATTICE
+    return WIDE_RING if space.neighbourhood.radius > 3 else RING

@@ -1,5 +1,6 @@
 """Rules of cellular automata. Every notation ends here."""
 
+from cellsteer.rules.evolved import EVOLVED, EvolvedRule
 from cellsteer.rules.models import MODELS
 from cellsteer.rules.names import NAMES
 from cellsteer.rules.published import PUBLISHED, PUBLISHED_SIZES, PublishedRule, PublishedScore
@@ -8,10 +9,12 @@ from cellsteer.rules.schedules import Schedule, as_rule_or_schedule
 from cellsteer.rules.updates import Update
 
 __all__ = [
+    "EVOLVED",
     "MODELS",
     "NAMES",
     "PUBLISHED",
     "PUBLISHED_SIZES",
+    "EvolvedRule",
     "PublishedRule",
     "PublishedScore",
     "Rule",

@@ -45,7 +45,26 @@ _PUBLISHED = {
     ),
     "gkl_2d": "MAPBQ81Pw",
 }
-NAMES = MappingProxyType(_PLANE | _PUBLISHED)
+# And those of these in `evolved.py`.
+_EVOLVED = {
+    "evolved_radius_3": ("hex:14773040103446371437304f57ff77ff"),
+    "evolved_radius_4": (
+        "hex:03003003300f03f01003ffff7fc000ef030f30f3ff0f03ff000b0fffffcf03ff"
+        "03003003b00f03f00003ffffffc000ff030f3033ff0f03ff000b0fffffcf11ff"
+    ),
+    "evolved_from_published": (
+        "hex:03303c03703f3ff000ff0000f0bcceff033f0c0300103fff00ff3f0f0fffceff"
+        "03303c03003f3ff000ff0400f0bcceff033f0c0300303fff00ff0f0f0fffcfff"
+    ),
+    "evolved_for_noise": ("hex:14773040103446371437304f57ff77ff"),
+    "evolved_lattice": (
+        "MAPAxEAAAcRAAAH3QAAR93//wcRDw9HEQAhR90PD0fdARVHEf//RxEAAEPd//9H3f//RxEPD0cR//9H3Q8PR93//w"
+    ),
+    "evolved_synchronisation": (
+        "MAP////v///9//7/vf/37////+///v3//v++////f/7///737///vf//////+////3++//////77/+3///v///96A"
+    ),
+}
+NAMES = MappingProxyType(_PLANE | _PUBLISHED | _EVOLVED)
 
 
 def joined(name: str) -> str:
@@ -53,7 +72,7 @@ def joined(name: str) -> str:
 
 
 _BY_JOINED_NAME = {joined(name): text for name, text in NAMES.items()}
-_BY_TABLE = {text: name for name, text in _PUBLISHED.items()}
+_BY_TABLE = {text: name for name, text in (_EVOLVED | _PUBLISHED).items()}
 
 
 def look_up(text: str) -> str | None:

@@ -3,6 +3,7 @@
 from cellsteer.studies.chapter import Chapter
 from cellsteer.studies.evolution import (
     classic,
+    evolved,
     images,
     islands,
     majority,
@@ -23,8 +24,10 @@ _SECTIONS = {
     particles.section: 2,
     synchronisation.section: 5,
     islands.section: 11,
+    evolved.section: 5,
     images.section: 5,
 }
+_SEARCHING_AFRESH = 400
 
 
 def chapter(lab: Lab) -> Chapter:
@@ -34,6 +37,7 @@ def chapter(lab: Lab) -> Chapter:
         f"where it uses {TEST_RINGS:,}. The other searches are fewer or shorter too, so intervals "
         "are wide and rare strategies may not appear."
     )
+    costs = _SECTIONS | ({evolved.section: _SEARCHING_AFRESH} if lab.full else {})
     return Chapter(
         study="evolution",
         title="Evolving cellular automata that compute",
@@ -44,6 +48,6 @@ def chapter(lab: Lab) -> Chapter:
         "explains the best ones by particles that carry information. Here its experiments are run "
         "afresh, later rules are scored beside them, and its two extensions are tried. Claims in "
         "words follow a summary of the paper, and scores follow transcriptions of its tables.",
-        sections=lab.run_all(_SECTIONS.items()),
+        sections=lab.run_all(costs.items()),
         shortcuts=lab.setting(quick=shortcuts, full=""),
     )

@@ -11,7 +11,7 @@ from cellsteer.studies.evolution.drawing import ONES, draw_diagram, example_ring
 from cellsteer.studies.evolution.scoring import SIZES, TEST_RINGS, measure, search
 from cellsteer.studies.lab import Lab
 
-GENERATIONS = {"density": 300, "synchronisation": 100}
+GENERATIONS = {"density": 700, "synchronisation": 100}
 QUICK_GENERATIONS = {"density": 30, "synchronisation": 15}
 _RIVALS = {"density": ["phi_par", "gkl", "wolz_de_oliveira_4"], "synchronisation": ["phi_sync"]}
 

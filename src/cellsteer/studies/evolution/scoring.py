@@ -21,11 +21,11 @@ def measure(
     rules: Sequence[RuleLike],
     task: str = "density",
     *,
-    size: int = SIZE,
+    size: int | tuple[int, ...] = SIZE,
     steps: int | None = None,
     rings: int = TEST_RINGS,
 ) -> list[Estimate]:
-    """Score each rule on the same fresh unbiased rings."""
+    """Score each rule on the same fresh unbiased starts."""
     samples = lab.runs(rings)
     scored = score(
         rules, task, size=size, steps=steps, samples=samples, rng=lab.rng, threads=lab.threads
