@@ -114,7 +114,8 @@ def test_the_space_is_the_one_searched_though_the_winner_reads_less(cellsteer):
     result, facts = cellsteer.json(line), facts_of(cellsteer.text(line))
     assert (result["best"], result["radius"], result["from_random"]) == ("W232", 4, False)
     assert facts["space"] == "2 states, radius 4, parallel update, noise 0"
-    assert (facts["from"], "success" in facts) == ("W232", False)
+    assert facts["from"].startswith("W232 (at best 0.")
+    assert "success" not in facts
     assert "mirror" in facts["symmetry"]
 
 

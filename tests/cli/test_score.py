@@ -49,7 +49,11 @@ def test_files_hold_the_same_result(cellsteer):
 def test_the_list_cites_every_published_rule(cellsteer):
     text, listed = cellsteer.text("score --list"), cellsteer.json("score --list")["rules"]
     assert [entry["name"] for entry in listed] == list(cs.PUBLISHED)
-    for entry, paragraph in zip(listed, text.strip().split("\n\n"), strict=True):
+    paragraphs, ours = text.strip().split("\n\n"), cellsteer.json("score --list")["evolved"]
+    for entry, paragraph in zip(ours, paragraphs[len(listed) :], strict=True):
+        assert entry["call"] == cs.EVOLVED[entry["name"]].call
+        assert f"{entry['scores'][0]['value']:.3f} at size" in paragraph
+    for entry, paragraph in zip(listed, paragraphs[: len(listed)], strict=True):
         assert cs.Rule.parse(entry["rule"]) == cs.Rule.parse(entry["name"])
         assert all(entry[field] in paragraph for field in ("name", "rule", "citation", "caveat"))
     assert "0.769 at size 149" in text

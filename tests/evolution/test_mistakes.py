@@ -41,13 +41,13 @@ PROBLEMS = [
     ({"task": task(states=1)}, "the task's states"),
     ({"task": task(default_size=0)}, "size=0"),
     ({"task": task(default_steps=lambda shape: 0.5)}, "default_steps"),
-    ({"task": Question(lambda _: [(2, 2)])}, "how many `states`"),
+    ({"task": Question(lambda _: [(2, 2)])}, "attribute `states`"),
     ({"task": Question(lambda cells: [(cells[:, 0], 0)]), "size": (16, 17)}, "one value a start"),
     ({"task": giving(lambda count, size: np.zeros((size, count)))}, r"return \(count, \*shape\)"),
     ({"task": giving(lambda count, size: np.zeros(size))}, r"return \(count, \*shape\)"),
-    ({"task": giving(lambda *shape: np.full(shape, 2))}, "a start.*how many `states`"),
-    ({"task": giving(lambda *shape: np.full(shape, 0.5))}, "a start"),
-    ({"task": giving(lambda *shape: None)}, "a start"),
+    ({"task": giving(lambda *shape: np.full(shape, 2))}, "starts.*attribute `states`"),
+    ({"task": giving(lambda *shape: np.full(shape, 0.5))}, "from .*, starts"),
+    ({"task": giving(lambda *shape: None)}, "from .*, starts"),
     ({"task": task(starts=np.zeros((10, 149)))}, r"starts\(shape, count, difficulty, rng\)"),
     ({"task": task(starts=lambda shape, count: 0)}, r"starts\(shape, count, difficulty, rng\)"),
 ]
@@ -97,8 +97,8 @@ def test_a_rule_that_does_not_fit(rule, options, message):
         ({"start": "gkl", "size": (5, 5)}, "a rule for a ring"),
         ({"start": "gkl", "radius": 2}, "reads cells outside"),
         ({"start": "life", "size": (5, 5), "neighbourhood": "von_neumann"}, "reads cells outside"),
-        ({"start": "gkl", "states": 3, "radius": 2}, "has 2 states, not 3"),
-        ({"start": ["W110", "W777,R1,K3,T"]}, "has 3 states, not 2"),
+        ({"start": "gkl", "states": 3, "radius": 2}, "reads cells outside"),
+        ({"start": ["W110", "W777,R1,K3,T"], "states": 2}, "has 3 states, not 2"),
         ({"start": "domany_kinzel"}, "has chances"),
         ({"start": FIVE}, r"2\^11 entries"),
         ({"start": "W184 for 3 then W232"}, "is a schedule"),
@@ -120,3 +120,20 @@ def test_a_search_that_cannot_be_made(method, options, message):
 def test_more_starting_rules_than_elites():
     with pytest.raises(cs.InputError, match="only elites=2"):
         cs.evolve(start=["W0", "W1", "W2"], elites=2)
+
+
+def test_a_false_symmetry_is_refused():
+    class Lopsided(cs.Density):
+        symmetries = ("mirror", "swap")
+
+    with pytest.raises(cs.InputError, match="states the symmetry 'swap'"):
+        cs.evolve(Lopsided(0.3), size=21)
+
+
+def test_starts_that_no_seed_could_repeat_are_refused():
+    class Careless(cs.Density):
+        def starts(self, shape, count, difficulty, rng):
+            return np.random.default_rng().integers(0, 2, (count, *shape))
+
+    with pytest.raises(cs.InputError, match="draw only from the rng"):
+        cs.score("gkl", Careless())

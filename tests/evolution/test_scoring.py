@@ -189,3 +189,10 @@ def test_older_processors_give_the_same_bits(feature, scores):
 def test_mistakes_are_named(changes, message):
     with pytest.raises(cs.InputError, match=message):
         cs.score(**{"rule": "gkl", **changes})
+
+
+def test_a_plot_pools_rare_densities():
+    result = cs.score("W0", samples=2000, rng=0)
+    densities, values = result.plot().lines[0].get_data()
+    assert 15 < len(densities) < len(result.to_frame()) - 10
+    assert_array_equal(values, densities < 0.5)

@@ -199,6 +199,7 @@ def _fields(found: cs.Found) -> dict[str, object]:
         "update_probability": space.order.probability,
         **tasks.success(found.score),
         "start": list(map(str, found.start)),
+        "start_score": found.start_score and tasks.score_fields(found.start_score),
         "best": str(found.best),
         "score": tasks.score_fields(found.score),
         "rules": list(map(str, found.rules)),
@@ -218,8 +219,9 @@ def _show(found: cs.Found, start: Sequence[str], paths: Sequence[Path]) -> None:
     }
     for size, scores in found.scores.items():
         if runs > 1 or size != found.size:
+            note = ", on other starts, which chose the best" * (size == found.size)
             spread = display.describe_spread(scores.value, ".4f")
-            facts[f"size {spell_size(size)} "] = f"{spread}, baseline {scores.baseline:.4f}"
+            facts[f"size {spell_size(size)} "] = f"{spread}, baseline {scores.baseline:.4f}{note}"
     if found.strategies is not None:
         tally = Counter(found.strategies).most_common()
         facts["strategy"] = ", ".join(f"{n:,} {name}" if runs > 1 else name for name, n in tally)
@@ -229,7 +231,9 @@ def _show(found: cs.Found, start: Sequence[str], paths: Sequence[Path]) -> None:
     facts |= tasks.success(score)
     facts["space"] = _describe_space(found.space)
     facts["search"] = f"{found.method}, {each}{display.counted(found.generations, 'generation')}"
-    facts["from"] = ", ".join(start) or "random rules"
+    facts["from"] = "random rules"
+    if before := found.start_score:
+        facts["from"] = f"{', '.join(start)} (at best {before.value:.4f} on those fresh starts)"
     display.show_facts(facts | {"seed": found.seed}, paths)
 
 

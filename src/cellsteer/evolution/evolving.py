@@ -18,7 +18,7 @@ from cellsteer.evolution.genomes import RuleGenomes
 from cellsteer.evolution.identity import settings_of, training_density, upgraded
 from cellsteer.evolution.judging import Judge, problems_to_judge
 from cellsteer.evolution.methods import classic_setup, islands_setup
-from cellsteer.evolution.options import StartLike, checked_space, checked_start
+from cellsteer.evolution.options import StartLike, checked_space, checked_start, founders_of
 from cellsteer.evolution.posing import SizeLike
 from cellsteer.evolution.problems import Problem
 from cellsteer.evolution.starts import RingsLike
@@ -89,9 +89,10 @@ def evolve(
         The chance that an update gives another state. The winners keep it, as they do the order.
     update, update_probability : optional
         The update order, as for `Rule.from_table`.
-    start : rule or list of rules, optional
-        Rules to continue from, in place of random ones. They are widened to `radius`, and give the
-        defaults of the five arguments above where they need more, or have noise or an order.
+    start : rule, list of rules or Found, optional
+        Rules to continue from, in place of random ones. They are widened to `radius` and `states`,
+        and give the defaults of the arguments above where they need more, or have noise or an
+        order. If no winner beats the best of them in the test, that one is returned.
     generations : int, optional
         When to stop. By default 100 for "classic", and for "islands" without `seconds`, one pass.
     seconds : float, optional
@@ -105,7 +106,7 @@ def evolve(
     samples : int, default 100
         The training starts of each generation.
     rings : str or float, default "uniform"
-        How the training starts are drawn, as in `score`.
+        How the training starts are drawn, as in `score`. With `start`, "critical" by default.
     test_samples : int, default 10000
         The new, critical starts that the winners are scored on.
     test_sizes : list of int or of (int, int), optional
@@ -247,7 +248,7 @@ class Evolution:
         self.seed = resolve_seed(stored.settings.get("seed") if stored and rng is None else rng)
 
         given = {name: value for name, value in numbers.items() if value is not None}
-        founders = np.array(list(map(space.table_of, self._start))) if self._start else None
+        self._founders = founders = founders_of(self._start, space)
         if self._method == "classic":
             setup = classic_setup(self._genomes, founders, given, self.seed)
         else:
@@ -320,10 +321,16 @@ class Evolution:
         (tables, _), space, posed = self._driver.winners(), self._genomes.space, self._problem.posed
         trained, rules = self._problem, tuple(map(space.rule_of, tables))
         scores = judge.scores(rules, problems, progress)
-        best = int(np.argmax(scores[posed.size].value))
+        values, start_score = scores[posed.size].value, None
+        if self._founders is not None:
+            given = list(map(space.rule_of, self._founders))
+            theirs = judge.score(given, trained, "winners").value
+            start_score = judge.score(given[np.argmax(theirs)], trained, "best")
+            tables, values = np.vstack([tables, self._founders]), np.r_[values, theirs]
+        best = space.rule_of(table := tables[np.argmax(values)])
         return Found(
-            best=rules[best],
-            score=judge.score(rules[best], trained, "best"),
+            best=best,
+            score=judge.score(best, trained, "best"),
             method=self._method,
             task=posed.task,
             size=posed.size,
@@ -332,7 +339,8 @@ class Evolution:
             seed=self.seed,
             space=space,
             start=self._start,
-            symmetry=describe(self._genomes.symmetries_in(tables[best]), len(posed.shape)),
+            start_score=start_score,
+            symmetry=describe(self._genomes.symmetries_in(table), len(posed.shape)),
             rules=rules,
             scores=scores,
             strategies=judge.strategies(trained, scores) if self._method == "classic" else None,

@@ -36,7 +36,7 @@ class Found(Displayed):
     Attributes
     ----------
     best : Rule
-        The winner with the highest score at `size`.
+        Of the winners and the rules of `start`, the one with the highest score at `size`.
     score : Score
         Of `best`, on starts that played no part in choosing it either.
     method, task, size, steps
@@ -50,6 +50,8 @@ class Found(Displayed):
         may ignore some of its neighbours.
     start : tuple of Rule
         The rules that the search began from, if any.
+    start_score : Score or None
+        Of the best of those, as the search would run it, on the same starts as `score`.
     from_random : bool
         Whether it began from random rules alone.
     symmetry : str
@@ -57,7 +59,8 @@ class Found(Displayed):
     rules : tuple of Rule
         The winner of each run.
     scores : dict
-        The `Score` of `rules` at each size.
+        The `Score` of `rules` at each size. These chose `best`, so `score` is on other starts, and
+        differs by chance.
     strategies : tuple of str, or None
         How each winner classifies density: "default", "block-expanding" or "particle". It needs
         the classic search on the density task at 0.5, and a test size of 599 or more.
@@ -98,6 +101,7 @@ class Found(Displayed):
     seed: int
     space: RuleSpace = field(repr=False)
     start: tuple[Rule, ...]
+    start_score: Score | None = field(repr=False)
     symmetry: str
     rules: tuple[Rule, ...] = field(repr=False)
     scores: Mapping[Any, Score] = field(repr=False)

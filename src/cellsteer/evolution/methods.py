@@ -45,7 +45,9 @@ def classic_setup(
     """Any number that is not `given` is the published one."""
     for name in given:
         one_of("argument", name, _PUBLISHED)
-    numbers = _PUBLISHED | given
+    # Easy starts would not tell a good founder from its worse children.
+    harder: dict[str, Any] = {} if founders is None else {"rings": "critical"}
+    numbers = _PUBLISHED | harder | given
     runs, population, elites = (
         whole_number(name, numbers[name], 1, MAX_REPLICAS)
         for name in ("runs", "population", "elites")

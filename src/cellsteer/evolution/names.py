@@ -28,7 +28,9 @@ TASKS = Registry[Task](
 def as_task(task: TaskLike) -> Task:
     if isinstance(task, str):
         return TASKS.maker(task, {})()
-    if isinstance(task, type) or not isinstance(task, Task):
+    if isinstance(task, type):
+        raise InputError(f"task={task.__name__} is a class, not a task; write {task.__name__}()")
+    if not isinstance(task, Task):
         raise InputError(
             f"task={task!r} is not a task; use {', '.join(map(repr, TASKS.names))}, "
             "or an object with a method endings(starts)"

@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias, TypeVar
 
-from cellsteer.base.checks import real_number, whole_number
+import numpy as np
+
+from cellsteer.base.checks import Cells, real_number, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_STATES
 from cellsteer.engines.trials import MAX_TABLE_PLACES, MAX_TABLE_STATES, is_tabled
+from cellsteer.evolution.found import Found
 from cellsteer.evolution.problems import Problem
 from cellsteer.evolution.symmetries import stated_symmetries
 from cellsteer.rules import Rule, RuleLike, Update, as_rule, neighbourhoods, updates
+from cellsteer.rules.forms import arrangements
 from cellsteer.rules.neighbourhoods import NeighbourhoodLike
 from cellsteer.rules.spaces import RuleSpace
 
-StartLike: TypeAlias = RuleLike | Iterable[RuleLike] | None
+StartLike: TypeAlias = RuleLike | Iterable[RuleLike] | Found | None
 Trait = TypeVar("Trait")
 
 MAX_START_RULES = 1000
@@ -22,6 +26,8 @@ MAX_START_RULES = 1000
 def checked_start(start: StartLike, problem: Problem) -> tuple[Rule, ...]:
     if start is None:
         return ()
+    if isinstance(start, Found):
+        start = start.best
     single = isinstance(start, str) or not isinstance(start, Iterable)
     rules = tuple(map(as_rule, [start] if single else start))  # type: ignore[arg-type]
     if not 1 <= len(rules) <= MAX_START_RULES:
@@ -48,7 +54,7 @@ def checked_space(
     stated_symmetries(problem.posed)  # The classic method would not ask until after its work.
     dimensions, least = len(problem.posed.shape), problem.posed.states
     if states is None:
-        states = start[0].states if start else least
+        states = max([least, *(rule.states for rule in start)])
     states = whole_number("states", states, least, MAX_STATES)
     if neighbourhood is None:
         neighbourhood = "moore" if states == 2 else "von_neumann"
@@ -73,12 +79,21 @@ def checked_space(
             "neighbourhood='von_neumann'"
         )
     for rule in start:
-        if not space.holds(rule):
+        if rule.states > states or not space._replace(states=rule.states).holds(rule):
             raise InputError(
                 f"the search cannot start from {rule.name}, which {_misfit(rule, space)}; use "
                 "other rules, or a radius, neighbourhood and states that hold them"
             )
     return space
+
+
+def founders_of(start: Sequence[Rule], space: RuleSpace) -> Cells | None:
+    """Return the tables of the start. To a rule of k states, a further state s is like s % k."""
+    cases, tables = arrangements(space.states, len(space.cells)), []
+    for rule in start:
+        own = space._replace(states=rule.states).table_of(rule).reshape((rule.states,) * len(cases))
+        tables.append(own[tuple(cases % rule.states)])
+    return np.array(tables) if start else None
 
 
 def _shared(name: str, values: set[Trait], usual: Trait) -> Trait:
@@ -90,6 +105,6 @@ def _shared(name: str, values: set[Trait], usual: Trait) -> Trait:
 def _misfit(rule: Rule, space: RuleSpace) -> str:
     if rule.probabilistic:
         return "has chances, where a genome has one next state for each case"
-    if rule.states != space.states:
+    if rule.states > space.states:
         return f"has {rule.states} states, not {space.states}"
     return f"reads cells outside the {repr(space.neighbourhood)[1:-1]}"

@@ -39,7 +39,18 @@ class Posed:
                 "one, or give it another name"
             )
         size = getattr(task, "default_size", _USUAL_SIZE) if size is None else size
-        return cls(task, checked_shape("size", size))
+        posed, some = (
+            cls(task, checked_shape("size", size)),
+            (1.0, np.uint64(0), range(_STARTS_A_CALL)),
+        )
+        if posed.has_starts and not np.array_equal(
+            posed.own_starts(*some), posed.own_starts(*some)
+        ):
+            raise InputError(
+                f"{task!r}.starts gave other cells when asked again, so no seed could repeat a "
+                "result; draw only from the rng that it is given"
+            )
+        return posed
 
     @property
     def size(self) -> int | Shape:
@@ -94,7 +105,7 @@ class Posed:
             raise InputError(
                 f"{self.task!r}.endings must return a list of pairs, as in [(wanted, wanted)]"
             )
-        states = [self._cells("an ending", state) for ending in endings for state in ending]
+        states = [self._cells("endings", state) for ending in endings for state in ending]
         patterned = any(math.prod(state.shape[-dimensions:]) > 1 for state in states)
         sides = self.shape if patterned else (1,) * dimensions
         table = np.empty((len(states), *sides, len(given)), np.uint8)
@@ -112,7 +123,7 @@ class Posed:
     def _ask_for_starts(self, difficulty: float, seed: list[int]) -> Cells:
         task: Any = self.task
         made = task.starts(self.shape, _STARTS_A_CALL, difficulty, np.random.default_rng(seed))
-        if (starts := self._cells("a start", made)).shape != (_STARTS_A_CALL, *self.shape):
+        if (starts := self._cells("starts", made)).shape != (_STARTS_A_CALL, *self.shape):
             raise InputError(
                 f"{task!r}.starts gave cells of shape {starts.shape}; return (count, *shape), "
                 f"which here is {(_STARTS_A_CALL, *self.shape)}"
@@ -123,13 +134,16 @@ class Posed:
         try:
             return checked_cells(name, values, self.states)
         except InputError as error:
-            raise InputError(f"{error}; a task with more than two says how many `states`") from None
+            raise InputError(
+                f"from {self.task!r}, {error}; or if the task has more states, give it an "
+                "attribute `states` with their number"
+            ) from None
 
 
 def checked_shape(name: str, size: Any) -> Shape:
     listed = size.tolist() if isinstance(size, np.ndarray) else size
     sides = listed if isinstance(listed, tuple | list) else [listed]
-    if len(sides) not in _STEPS_A_SIDE:
+    if len(sides) not in _STEPS_A_SIDE or isinstance(size, str):
         raise InputError(f"{name}={size!r} is no size; give a ring's cells, or (height, width)")
     shape = tuple(whole_number(name, side, 1, MAX_RING) for side in sides)
     if math.prod(shape) > MAX_RING:

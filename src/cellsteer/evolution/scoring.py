@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
+_STARTS_A_POINT, _LEAST_POINTS = 50, 20
 _MOST_RULES_DISPLAYED = 10  # Then colours repeat, and the legend crowds out the curves.
 
 
@@ -97,7 +98,7 @@ class Score(Displayed):
         )
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw accuracy against initial density.
+        """Draw accuracy against initial density. Rare densities are pooled.
 
         Parameters
         ----------
@@ -106,17 +107,25 @@ class Score(Displayed):
         """
         from cellsteer import plots
 
-        densities, _, estimates = self._by_density()
+        densities, _, estimates = self._by_density(
+            min(_STARTS_A_POINT, 1 + self.samples // _LEAST_POINTS)
+        )
         labels = [rule.name for rule in self.rules]
         return plots.accuracy(densities, *estimates, ax, labels=labels, baseline=self.baseline)
 
     def _too_much_to_draw(self) -> bool:
         return len(self.rules) > _MOST_RULES_DISPLAYED
 
-    def _by_density(self) -> tuple[Floats, Counts, tuple[Floats, Floats, Floats]]:
+    def _by_density(self, pooled: int = 1) -> tuple[Floats, Counts, tuple[Floats, Floats, Floats]]:
+        """Return the densities that were seen, joined into points of about `pooled` starts."""
         seen = np.flatnonzero(self.tried)
         solved, tried = np.atleast_2d(self.solved)[:, seen], self.tried[seen]
-        return seen / (len(self.tried) - 1), tried, wilson(solved, tried)
+        points = np.minimum(tried.cumsum() - tried, self.samples - pooled) // pooled
+        firsts = np.unique(points, return_index=True)[1]
+        ones, solved, tried = (
+            np.add.reduceat(each, firsts, axis=-1) for each in (seen * tried, solved, tried)
+        )
+        return ones / tried / (len(self.tried) - 1), tried, wilson(solved, tried)
 
 
 def score(

@@ -56,6 +56,9 @@ class Symmetry(NamedTuple):
         moved: Cells = cells.take(np.ravel_multi_index(tuple(sites), shape), axis=-2)
         return moved
 
+    def suits(self, shape: tuple[int, ...]) -> bool:
+        return tuple(np.abs(self.move) @ shape) == shape
+
     def fits(self, space: RuleSpace) -> bool:
         return sorted(self._moved_cells(space)) == space.cells
 
@@ -99,8 +102,19 @@ def stated_symmetries(posed: Posed) -> Group | None:
         return None
     if isinstance(stated, str) or not isinstance(stated, Iterable):
         raise InputError(f"symmetries={stated!r} is not a list; give one, as in ['mirror+swap']")
-    chosen = [known[one_of("a symmetry", name, list(known)[1:])] for name in stated]
-    return _generated(known[""], *chosen)
+    names, starts = (
+        [one_of("a symmetry", name, list(known)[1:]) for name in stated],
+        posed.examples(),
+    )
+    for name in names:
+        # A square's symmetry is simply absent from other shapes.
+        if known[name].suits(posed.shape) and not _holds(known[name], posed, starts):
+            raise InputError(
+                f"{posed.task!r} states the symmetry {name!r}, but its endings do not change with "
+                "its starts in that way; leave it out of symmetries"
+            )
+    group = _generated(known[""], *map(known.__getitem__, names))
+    return frozenset(each for each in group if each.suits(posed.shape))
 
 
 @lru_cache
@@ -153,7 +167,7 @@ _product = lru_cache(maxsize=512)(Symmetry.then)
 
 
 def _holds(symmetry: Symmetry, posed: Posed, starts: Cells) -> bool:
-    if tuple(np.abs(symmetry.move) @ posed.shape) != posed.shape:
+    if not symmetry.suits(posed.shape):
         return False
 
     def changed(cells: Cells) -> Cells:

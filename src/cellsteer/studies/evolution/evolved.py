@@ -12,7 +12,7 @@ from cellsteer.evolution.tasks import spell_size
 from cellsteer.rules import EVOLVED, EvolvedRule, Rule
 from cellsteer.simulation.runs import history
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.drawing import WIDTH, draw_curves, keep_sharp, name_panel
+from cellsteer.studies.drawing import WIDTH, draw_curves, keep_sharp
 from cellsteer.studies.evolution.drawing import ONES, draw_diagram, example_ring
 from cellsteer.studies.evolution.scoring import SIZE, TEST_RINGS, measure
 from cellsteer.studies.intervals import curve_through
