@@ -11,10 +11,7 @@ from cellsteer.base.checks import Cells, Floats, Integers
 from cellsteer.base.errors import InputError
 from cellsteer.base.streams import Keys
 from cellsteer.engines.job import Job
-from cellsteer.engines.trials import (
-    RADIUS_3,
-    Tables,
-)
+from cellsteer.engines.trials import RADIUS_3, Tables
 from cellsteer.evolution.genes import Genes
 from cellsteer.evolution.islands import TrialSet
 from cellsteer.evolution.problems import Problem, Starts
@@ -45,24 +42,18 @@ class RuleGenomes:
     def require_device(self) -> None:
         """A search may begin with narrower rules, so ask now for what it would be refused later."""
         if self.job.device != "cpu":
-            one, starts = (
-                np.zeros((1, 1, self.space.entries), np.uint8),
-                self.problem.graded_starts(1, 0.5),
-            )
-            self.shares(one, np.zeros(1, np.uint64), 1, starts)
+            one = np.zeros((1, 1, self.space.entries), np.uint8)
+            self.shares(one, np.zeros(1, np.uint64), 1, self.problem.graded_starts(1, 0.5))
 
     def fitness(self, genomes: Cells, trials: TrialSet) -> Floats:
         count, stage, key = trials
         problem = self._problem_of(stage)
         density = self.critical_density if problem is self.problem else problem.critical_density
-        tables = Tables(
-            genomes[None], self._narrow if stage.narrow and self._narrow else self.space
-        )
+        space = self._narrow if stage.narrow and self._narrow else self.space
+        tables = Tables(genomes[None], space)
         starts = problem.graded_starts(stage.difficulty, density)
-        shares: Floats = (
-            problem.successes(tables, np.array([key]), count, starts, self.job)[0] / count
-        )
-        return shares
+        solved = problem.successes(tables, np.array([key]), count, starts, self.job)
+        return solved.ravel() / count
 
     @cached_property
     def symmetries(self) -> Group:

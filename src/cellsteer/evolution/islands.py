@@ -186,7 +186,7 @@ class Islands:
         if reigning := np.isfinite(state.champion_fitness):
             field, ties = np.vstack([state.champion, field]), np.append(state.champion_tie, ties)
         for heat, count in enumerate(stage.finals):
-            fitness = self._try(field, state, -2 - heat, count, stage.in_earnest())
+            fitness = self._try(field, state, -2 - heat, count, stage.on_the_real_problem())
             winner = int(fitness.argmax())
             state = state._replace(
                 champion=field[winner],

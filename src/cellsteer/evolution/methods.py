@@ -14,7 +14,7 @@ from cellsteer.evolution.classic import Classic
 from cellsteer.evolution.driver import Search
 from cellsteer.evolution.genomes import RuleGenomes
 from cellsteer.evolution.islands import Islands
-from cellsteer.evolution.itineraries import stages_for
+from cellsteer.evolution.rule_stages import stages_for
 from cellsteer.evolution.stages import first_pass
 from cellsteer.evolution.starts import checked_rings
 from cellsteer.evolution.symmetries import describe
@@ -76,10 +76,8 @@ def classic_setup(
         runs * population, samples, size, steps, "a generation", "runs", "population", "samples"
     )
     starts = problem.mixed_starts(rings, threshold, balanced=True)
-    fitness, keys = (
-        partial(genomes.shares, samples=samples, starts=starts),
-        replica_keys(seed, runs),
-    )
+    fitness = partial(genomes.shares, samples=samples, starts=starts)
+    keys = replica_keys(seed, runs)
     search = Classic(
         fitness, space.entries, keys, population, elites, mutations, space.states, founders
     )
@@ -101,9 +99,8 @@ def islands_setup(
         )
     posed, steps = genomes.problem.posed, genomes.problem.steps
     # A checkpoint keeps the stages that it began with, whichever release continues it.
-    stages = (stored and stored.settings.get("stages")) or stages_for(
-        genomes.space, 0 if founders is None else len(founders)
-    )
+    stored_stages = stored and stored.settings.get("stages")
+    stages = stored_stages or stages_for(genomes.space, 0 if founders is None else len(founders))
     trials = max(stage.islands * stage.children * sum(stage.race) for stage in stages)
     require_work(1, trials, posed.cells, steps, "a generation")
     groups, begun = genomes.kinds(), None

@@ -33,8 +33,7 @@ class Stage(NamedTuple):
     """The trials in each of the heats that a rival must win to become the champion."""
     finals_every: int = 8
 
-    def in_earnest(self) -> "Stage":
-        """Return this stage on the real problem."""
+    def on_the_real_problem(self) -> "Stage":
         return self._replace(difficulty=1.0, sides=1.0, steps=1.0, narrow=False)
 
 

@@ -47,18 +47,18 @@ _PUBLISHED = {
 }
 # And those of these in `evolved.py`.
 _EVOLVED = {
-    "evolved_radius_3": ("hex:14773040103446371437304f57ff77ff"),
+    "evolved_radius_3": ("hex:143730001034f73f1c37300f1ff5f73f"),
     "evolved_radius_4": (
-        "hex:03003003300f03f01003ffff7fc000ef030f30f3ff0f03ff000b0fffffcf03ff"
-        "03003003b00f03f00003ffffffc000ff030f3033ff0f03ff000b0fffffcf11ff"
+        "hex:030000033303103010c7ffff000ff02f030d0fc3f323ff3fffcbff0f038ff33f"
+        "0300000fb303103000c7f3ff030ff03f030d0f33f323ff3fffcb3f0f038ff13f"
     ),
     "evolved_from_published": (
-        "hex:03303c03703f3ff000ff0000f0bcceff033f0c0300103fff00ff3f0f0fffceff"
-        "03303c03003f3ff000ff0400f0bcceff033f0c0300303fff00ff0f0f0fffcfff"
+        "hex:007f0c00000f3dff003f0300f03f0fff08ffec0000f03fff003ff3f2ff330fff"
+        "003f0c00030f3dff003f0300f0330fff00ffec0000f03ffb003ff3f3ff330fff"
     ),
-    "evolved_for_noise": ("hex:14773040103446371437304f57ff77ff"),
+    "evolved_for_noise": ("hex:143730001034f73f1c37300f1ff5f73f"),
     "evolved_lattice": (
-        "MAPAxEAAAcRAAAH3QAAR93//wcRDw9HEQAhR90PD0fdARVHEf//RxEAAEPd//9H3f//RxEPD0cR//9H3Q8PR93//w"
+        "MAPAABEHQ8PRB0AAHcdDw93HQAARB0AAEQ9//93HQAAdx1Xf0QdDw9EHXv/dx0PD3cfAABEHf//RB///3cf//93Pw"
     ),
     "evolved_synchronisation": (
         "MAP////v///9//7/vf/37////+///v3//v++////f/7///737///vf//////+////3++//////77/+3///v///96A"

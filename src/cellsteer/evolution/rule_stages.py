@@ -1,4 +1,7 @@
-"""The stages that the island search takes for rules. They were chosen on the density task."""
+"""The stages that the island search takes for rules. They were chosen on the density task.
+
+Any change here changes what the calls in `rules/evolved.py` find.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,7 +18,6 @@ _sifting = partial(
     _founding, children=32, race=_SHORT, crossover=0.9, mutations=(0, 2), caution=0.5
 )
 _climbing = partial(_sifting, parents=24, children=96, finals=(4096, 32768), finals_every=50)
-
 _wandering = partial(_climbing, difficulty=0.92, crossover=0.7, mutations=(0, 3))
 _polishing = partial(_climbing, difficulty=0.92, open_to_champion=True, finals_every=25)
 
