@@ -3,13 +3,15 @@ import dataclasses
 import numpy as np
 import pytest
 
-from cellsteer import PUBLISHED, Rule
+from cellsteer import EVOLVED, PUBLISHED, Rule
 from cellsteer.rules import NAMES
 
 
 def test_every_named_ring_rule_has_an_entry():
     rings = {name: entry for name, entry in PUBLISHED.items() if entry.rule.dimensions == 1}
-    assert set(rings) == {name for name in NAMES if Rule.parse(name).dimensions == 1}
+    assert set(rings) == {
+        name for name in NAMES.keys() - EVOLVED if Rule.parse(name).dimensions == 1
+    }
     assert all(entry.rule.radius == 3 + (entry.task == "parity") for entry in rings.values())
 
 

@@ -39,10 +39,8 @@ class Posed:
                 "one, or give it another name"
             )
         size = getattr(task, "default_size", _USUAL_SIZE) if size is None else size
-        posed, some = (
-            cls(task, checked_shape("size", size)),
-            (1.0, np.uint64(0), range(_STARTS_A_CALL)),
-        )
+        posed = cls(task, checked_shape("size", size))
+        some = (1.0, np.uint64(0), range(_STARTS_A_CALL))
         if posed.has_starts and not np.array_equal(
             posed.own_starts(*some), posed.own_starts(*some)
         ):

@@ -102,10 +102,8 @@ def stated_symmetries(posed: Posed) -> Group | None:
         return None
     if isinstance(stated, str) or not isinstance(stated, Iterable):
         raise InputError(f"symmetries={stated!r} is not a list; give one, as in ['mirror+swap']")
-    names, starts = (
-        [one_of("a symmetry", name, list(known)[1:]) for name in stated],
-        posed.examples(),
-    )
+    names = [one_of("a symmetry", name, list(known)[1:]) for name in stated]
+    starts = posed.examples()
     for name in names:
         # A square's symmetry is simply absent from other shapes.
         if known[name].suits(posed.shape) and not _holds(known[name], posed, starts):

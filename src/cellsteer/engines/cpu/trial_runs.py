@@ -23,10 +23,8 @@ def solve(
     for schedule in runs.schedules:
         last = after = first
         for number, (rule, steps) in enumerate(_spans(schedule, trials)):
-            last, after = (
-                after,
-                run(rule, after, steps, origins(keys, TEST, number), NO_RECORD, job),
-            )
+            last = after
+            after = run(rule, last, steps, origins(keys, TEST, number), NO_RECORD, job)
         both = np.stack([last, after]).reshape(2, len(first), -1).swapaxes(1, 2)
         solved.append((endings == both).all(axis=(1, 2)).any(axis=0))
     return np.packbits([solved], axis=-1, bitorder="little").view(np.uint64)

@@ -179,10 +179,8 @@ def _step_wide(ring: WideRing, table: Pointer, cells: Pointer, target: Pointer) 
     _wrap(cells, size)
     right = left = fill_line(LOW_BITS * DEAD), fill_line(LOW_BITS * DEAD)
     for item in range((length + 4) * LANES, (length - 1) * LANES, -LANES):
-        right, left = (
-            _slide(right, cells, item + (size - length) * LANES),
-            _slide(left, cells, item),
-        )
+        right = _slide(right, cells, item + (size - length) * LANES)
+        left = _slide(left, cells, item)
     for item in range((length - 1) * LANES, -1, -LANES):
         further = item + (size - length) * LANES
         right = _slide(right, cells, further)

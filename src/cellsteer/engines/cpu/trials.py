@@ -122,10 +122,8 @@ def _tile(whole: tuple[int, ...], updates: int, cells: int, threads: int) -> tup
     groups, rules, batches = whole
     fewest, most = _UPDATES_A_TILE
     fair = math.prod(whole) * updates // (threads * _TILES_A_THREAD) if threads > 1 else most
-    room, batch_room = (
-        max(1, min(max(fair, fewest), most) // updates),
-        max(1, _CELLS_A_TILE // cells),
-    )
+    room = max(1, min(max(fair, fewest), most) // updates)
+    batch_room = max(1, _CELLS_A_TILE // cells)
     tile_rules = min(rules, room, _RULES_A_TILE)
     tile_batches = min(batches, room // tile_rules, batch_room)
     tile_groups = min(groups, room // (tile_rules * tile_batches), batch_room // tile_batches)

@@ -133,10 +133,8 @@ def _draw_noise(
     lab: Lab, ax: Axes, size: int | tuple[int, ...], names: Sequence[str]
 ) -> list[pd.DataFrame]:
     title, steps = f"{spell_size(size)} cells", _LATTICE_STEPS if size == _LATTICE else None
-    curves, noises = (
-        [],
-        (_NOISES * (_LATTICE_HARDINESS if size == _LATTICE else 1)).round(3).tolist(),
-    )
+    curves = []
+    noises = (_NOISES * (_LATTICE_HARDINESS if size == _LATTICE else 1)).round(3).tolist()
     for name in names:
         rules = [Rule.parse(name).with_noise(noise) for noise in noises]
         scores = measure(lab.twin(), rules, size=size, steps=steps, rings=_FEWER_RINGS)
