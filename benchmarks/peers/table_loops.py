@@ -1,4 +1,4 @@
-"""Tables of 512 entries as a researcher would run them: a window slides, and noise is a coin."""
+"""Tables of 512 entries as a researcher would run them: a lookup and a coin for each cell."""
 
 import numpy as np
 from numpy.random import Generator
@@ -38,23 +38,30 @@ def rings(table: Cells, starts: Cells, steps: int, noise: float, rng: Generator)
 
 @compiled
 def lattices(table: Cells, starts: Cells, steps: int, noise: float, rng: Generator) -> Cells:
-    last, (_, height, width) = starts.copy(), starts.shape
-    padded = np.empty((height, width + 2), np.uint8)
-    for cells in last:
+    """Flat arrays and unsigned indices spare the checks that would halve its speed."""
+    last, (count, height, width) = starts.copy(), starts.shape
+    pitch, at = width + 2, np.uint64
+    padded = np.empty((height + 2) * pitch, np.uint8)
+    columns = np.empty(height * pitch, np.uint8)
+    for cells in last.reshape(count, -1):
         for _ in range(steps):
             for y in range(height):
-                row, wrapped = cells[y], padded[y]
+                row, into = y * width, (y + 1) * pitch
                 for x in range(width):
-                    wrapped[x + 1] = row[x]
-                wrapped[0], wrapped[width + 1] = row[width - 1], row[0]
+                    padded[at(into + 1 + x)] = cells[at(row + x)]
+                padded[at(into)] = cells[at(row + width - 1)]
+                padded[at(into + width + 1)] = cells[at(row)]
+            for x in range(pitch):
+                padded[x] = padded[at(height * pitch + x)]
+                padded[at((height + 1) * pitch + x)] = padded[at(pitch + x)]
+            for x in range(height * pitch):
+                columns[x] = padded[x] << 6 | padded[at(x + pitch)] << 3 | padded[at(x + 2 * pitch)]
             for y in range(height):
-                above, level, below = padded[y - 1], padded[y], padded[(y + 1) % height]
-                row, code = cells[y], 0
-                for x in range(2):
-                    code = code << 1 | above[x] << 6 | level[x] << 3 | below[x]
                 for x in range(width):
-                    column = above[x + 2] << 6 | level[x + 2] << 3 | below[x + 2]
-                    code = code << 1 & 0o666 | column
-                    row[x] = table[code]
-                _add_noise(row, noise, rng)
+                    west = y * pitch + x
+                    code = (
+                        columns[at(west)] << 2 | columns[at(west + 1)] << 1 | columns[at(west + 2)]
+                    )
+                    cells[at(y * width + x)] = table[code]
+            _add_noise(cells, noise, rng)
     return last

@@ -100,10 +100,14 @@ class Problem:
         self, rules: Sequence[Rule | Schedule], origin: Keys, samples: int, starts: Starts, job: Job
     ) -> tuple[Counts, Counts, float]:
         """Return the starts tried and solved, by their live cells, and the baseline."""
-        everyone = [*rules, _identity(len(self.posed.shape), self.posed.states)]
+        identity = _identity(len(self.posed.shape), self.posed.states)
+        everyone = [*rules, identity]
         groups: dict[RuleSpace | None, list[int]] = defaultdict(list)
-        for number, rule in enumerate(everyone):
+        for number, rule in enumerate(rules):
             groups[space_for(rule) if isinstance(rule, Rule) else None].append(number)
+        # The identity settles at once, so it is cheapest where the starts are made anyway.
+        hosts = (each for each in groups if each and not each.random and each.holds(identity))
+        groups[next(hosts, space_for(identity))].append(len(rules))
         # Every device covers radius 3. With that last, any refusal comes before the work.
         groups = dict(sorted(groups.items(), key=lambda group: group[0] == RADIUS_3))
         solved = np.empty((len(everyone), self.posed.cells + 1), np.int64)

@@ -47,7 +47,7 @@ _PUBLISHED = {
 }
 # And those of these in `evolved.py`.
 _EVOLVED = {
-    "evolved_radius_3": ("hex:143730001034f73f1c37300f1ff5f73f"),
+    "evolved_radius_3": ("hex:0350441f01cff80f035cf71f013ffb1f"),
     "evolved_radius_4": (
         "hex:030000033303103010c7ffff000ff02f030d0fc3f323ff3fffcbff0f038ff33f"
         "0300000fb303103000c7f3ff030ff03f030d0f33f323ff3fffcb3f0f038ff13f"
@@ -56,9 +56,12 @@ _EVOLVED = {
         "hex:007f0c00000f3dff003f0300f03f0fff08ffec0000f03fff003ff3f2ff330fff"
         "003f0c00030f3dff003f0300f0330fff00ffec0000f03ffb003ff3f3ff330fff"
     ),
-    "evolved_for_noise": ("hex:143730001034f73f1c37300f1ff5f73f"),
+    "evolved_for_noise": ("hex:010401d70015055d6d57ffdd1f55cf5f"),
     "evolved_lattice": (
         "MAPAABEHQ8PRB0AAHcdDw93HQAARB0AAEQ9//93HQAAdx1Xf0QdDw9EHXv/dx0PD3cfAABEHf//RB///3cf//93Pw"
+    ),
+    "evolved_large_lattice": (
+        "MAPBABEHQ8PRB1AAHcdDw93HQAARB0AAEQ8//93HQAAdw1Xf0QdDw9EHXv/dx0PD3cfAABEHf//RB///3cf//93Pw"
     ),
     "evolved_synchronisation": (
         "MAP////v///9//7/vf/37////+///v3//v++////f/7///737///vf//////+////3++//////77/+3///v///96A"
