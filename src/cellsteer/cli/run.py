@@ -43,6 +43,7 @@ def run(
     paths = check_outputs(out, FORMATS)
     schedule = read_schedule(rule)
     parsed, source = read_subject(str(schedule.rule_at(0)) if schedule else rule, start, rules)
+    running = schedule or parsed
     mixture, seed = choose_shares(parsed, shares, density, source), resolve_seed(seed)
     first, layout, infinite = source, None, False
     if isinstance(source, cs.Pattern) and shape is None and boundary is None and not schedule:
@@ -50,7 +51,7 @@ def run(
             run_leg = partial(cs.run, threads=threads, device=device)
             layout = source.lay_out(steps, run_leg, progress)
         first, infinite = layout.cells, source.is_infinite(steps)
-    check_pattern_outputs(paths, last_rule(schedule or parsed), infinite=infinite)
+    check_pattern_outputs(paths, last_rule(running), infinite=infinite)
     boundary = choose_boundary(boundary, source)
     sides, _, cells = choose_start(
         parsed, start=first, shape=shape, density=density, replicas=replicas, default_side=100
@@ -69,7 +70,7 @@ def run(
 
     simulate = partial(
         cs.simulate,
-        schedule or parsed,
+        running,
         steps=steps,
         boundary=boundary,
         rng=seed,
@@ -84,7 +85,7 @@ def run(
         replicas=len(cells) if stacked else 1,
         steps=steps,
         every=every,
-        states=(schedule or parsed).states,
+        states=running.states,
     )
     settings = {} if layout is None else {"surface": layout.surface.kind}
     present(

@@ -40,10 +40,7 @@ class Posed:
             )
         size = getattr(task, "default_size", _USUAL_SIZE) if size is None else size
         posed = cls(task, checked_shape("size", size))
-        some = (1.0, np.uint64(0), range(_STARTS_A_CALL))
-        if posed.has_starts and not np.array_equal(
-            posed.own_starts(*some), posed.own_starts(*some)
-        ):
+        if posed.has_starts and not np.array_equal(posed._sample(1.0), posed._sample(1.0)):
             raise InputError(
                 f"{task!r}.starts gave other cells when asked again, so no seed could repeat a "
                 "result; draw only from the rng that it is given"
@@ -91,8 +88,7 @@ class Posed:
         """Return fixed starts of all kinds, with which to examine the task."""
         if not self.has_starts:
             return np.hstack([assorted(self.cells), staircase(self.cells)])
-        some = np.uint64(0), range(_STARTS_A_CALL)
-        return np.hstack([self.own_starts(each, *some) for each in _EXAMPLE_DIFFICULTIES])
+        return np.hstack(list(map(self._sample, _EXAMPLE_DIFFICULTIES)))
 
     def endings(self, starts: Cells) -> Cells:
         """Return the right endings as (endings, 2, cells or 1, count)."""
@@ -117,6 +113,9 @@ class Posed:
                     f"{(len(given), *(1,) * dimensions)}"
                 ) from error
         return table.reshape(len(endings), 2, -1, len(given))
+
+    def _sample(self, difficulty: float) -> Cells:
+        return self.own_starts(difficulty, np.uint64(0), range(_STARTS_A_CALL))
 
     def _ask_for_starts(self, difficulty: float, seed: list[int]) -> Cells:
         task: Any = self.task

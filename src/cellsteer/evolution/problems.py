@@ -101,15 +101,7 @@ class Problem:
     ) -> tuple[Counts, Counts, float]:
         """Return the starts tried and solved, by their live cells, and the baseline."""
         identity = _identity(len(self.posed.shape), self.posed.states)
-        everyone = [*rules, identity]
-        groups: dict[RuleSpace | None, list[int]] = defaultdict(list)
-        for number, rule in enumerate(rules):
-            groups[space_for(rule) if isinstance(rule, Rule) else None].append(number)
-        # The identity settles at once, so it is cheapest where the starts are made anyway.
-        hosts = (each for each in groups if each and not each.random and each.holds(identity))
-        groups[next(hosts, space_for(identity))].append(len(rules))
-        # Every device covers radius 3. With that last, any refusal comes before the work.
-        groups = dict(sorted(groups.items(), key=lambda group: group[0] == RADIUS_3))
+        everyone, groups = [*rules, identity], _by_space(rules, identity)
         solved = np.empty((len(everyone), self.posed.cells + 1), np.int64)
         work = np.cumsum([0, *(np.less(numbers, len(rules)).sum() for numbers in groups.values())])
         for (space, numbers), span in zip(groups.items(), pairwise(work / len(rules)), strict=True):
@@ -128,6 +120,20 @@ class Problem:
         return Trials(
             posed.shape, self.steps, starts, posed.endings, ignores_order, self.constant_answers
         )
+
+
+def _by_space(
+    rules: Sequence[Rule | Schedule], identity: Rule
+) -> dict[RuleSpace | None, list[int]]:
+    """Number the rules, and then the identity, and group those that are tried together."""
+    groups: dict[RuleSpace | None, list[int]] = defaultdict(list)
+    for number, rule in enumerate(rules):
+        groups[space_for(rule) if isinstance(rule, Rule) else None].append(number)
+    # The identity settles at once, so it is cheapest where the starts are made anyway.
+    hosts = (each for each in groups if each and not each.random and each.holds(identity))
+    groups[next(hosts, space_for(identity))].append(len(rules))
+    # Every device covers radius 3. With that last, any refusal comes before the work.
+    return dict(sorted(groups.items(), key=lambda group: group[0] == RADIUS_3))
 
 
 def _entrants(space: RuleSpace | None, rules: list[Any]) -> Entrants:
