@@ -154,29 +154,54 @@ def table_1(target, m, after):
 
 
 class Agents:
-    """Agents on one replica of a world."""
+    """Agents on one replica of a world. `stepper(cells, key, time)` may stand in for its rule."""
 
-    def __init__(self, world, agents, move, key):
-        self.world, self.move, self.key = world, move, key
-        self.cells = coins(np.full(world.shape, world.density), key, START, 0)
-        self.places = [site(draw(stream(key, PLACE, 0), a), world.shape) for a in range(agents)]
+    def __init__(self, world, agents, move, key, start=None, stepper=None):
+        self.world, self.move, self.key, self.stepper = world, move, key, stepper
+        if start is None:
+            start = coins(np.full(world.shape, world.density), key, START, 0)
+        self.cells = start.copy()
+        everywhere = np.ones(world.shape, bool)
+        self.actuators = everywhere if world.actuators is None else world.actuators
+        self.region = everywhere if world.region is None else world.region
+        self.places = [self.landing(draw(stream(key, PLACE, 0), a)) for a in range(agents)]
+
+    def landing(self, bits):
+        listed = np.argwhere(self.actuators)
+        return tuple(listed[bits * len(listed) >> 64])
 
     def go(self, agent, bits):
         if self.move == "jump":
-            place = site(bits, self.world.shape)
+            place = self.landing(bits)
         else:
-            place = np.add(self.places[agent], WAYS[bits >> 62])
+            way = WAYS[bits >> 62] if self.cells.ndim == 2 else [(1,), (-1,)][bits >> 63]
+            place = np.add(self.places[agent], way)
             if self.world.boundary == "periodic":
                 place = place % self.world.shape
             place = np.clip(place, 0, np.subtract(self.world.shape, 1))
-        self.places[agent] = tuple(place)
+        if self.actuators[tuple(place)]:
+            self.places[agent] = tuple(place)
         return self.places[agent]
 
+    def view(self, place, side=None, of=None):
+        side = side or (3 if self.cells.ndim == 2 else 9)
+        mode = "wrap" if self.world.boundary == "periodic" else "constant"
+        padded = np.pad(self.cells if of is None else of, side // 2, mode)
+        return padded[tuple(slice(at, at + side) for at in place)]
+
     def sense(self, place):
-        return int(codes(self.cells, 1, self.world.boundary)[place]).bit_count()
+        return int((self.view(place) == self.world.counted).sum())
+
+    def write(self, place, high):
+        choices = self.world.choices
+        if high or len(choices) == 2:
+            self.cells[place] = choices[-1] if high else choices[0]
 
     def step_world(self, time):
-        self.cells = step(self.world.rule, self.cells, self.world.boundary, self.key, time)
+        if self.stepper:
+            self.cells = self.stepper(self.cells, self.key, time)
+        else:
+            self.cells = step(self.world.rule, self.cells, self.world.boundary, self.key, time)
 
     def learn(self, targets, epochs, rate, shared):
         """Return the trace and the visits."""
@@ -186,8 +211,9 @@ class Agents:
             trials = []
             for agent in range(len(targets)):
                 place = self.go(agent, draw(stream(self.key, PROBE, epoch), agent))
-                trials.append((place, self.sense(place), self.cells[place]))
-                self.cells[place] ^= 1
+                was_high = self.cells[place] == self.world.choices[-1]
+                trials.append((place, self.sense(place), was_high))
+                self.write(place, not was_high)
             self.step_world(epoch)
             for agent, (place, m, was_alive) in enumerate(trials):
                 entry = (0 if shared else agent, m)
@@ -205,7 +231,10 @@ class Agents:
                 agent = (time * writes + write) % len(self.places)
                 place = self.go(agent, draw(stream(self.key, MOVE, time), write))
                 bits = draw(stream(self.key, WRITE, time), write)
-                self.cells[place] = chance(bits, strategies[agent][self.sense(place)])
+                marks = self.view(place).ravel() == self.world.counted
+                code = int("".join(map(str, marks.astype(int))), 2)
+                sensed = code if len(strategies[agent]) == 512 else code.bit_count()
+                self.write(place, chance(bits, strategies[agent][sensed]))
             self.step_world(time)
             frames.append(self.cells.copy())
         return np.array(frames)

@@ -32,7 +32,6 @@ def steered_by(controller):
 
 
 FEATURES = {
-    "steering": (lambda rule: cs.World(rule, (8, 8)), LATTICES),
     "Lookahead": (steered_by(cs.Lookahead), RANDOM_LATTICES),
     "Team": (steered_by(cs.Team), RANDOM_LATTICES),
     "optimum": (lambda rule: cs.optimum(cs.World(rule, (3, 3)), target_density=0), RANDOM_LATTICES),

@@ -126,7 +126,7 @@ def test_results_have_their_shapes_tables_and_plots(shared, replicas):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: cs.World("W110", (9, 9)), "one-dimensional"),
+        (lambda: cs.World("W110", (9, 9)), "runs on a ring"),
         (lambda: cs.World("life", 9), r"\(9, 9\)"),
         (lambda: cs.World("life", (9, 9), density=2), "density=2"),
         (lambda: cs.World("life", (9, 9), density=10**400), "out of range"),

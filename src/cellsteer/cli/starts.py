@@ -15,7 +15,6 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_REPLICAS, require_cells
 from cellsteer.cli.outputs import format_of
 from cellsteer.cli.parsing import parse_numbers, parse_shape
-from cellsteer.control.world import steerable
 from cellsteer.engines.job import Boundary
 from cellsteer.evolution.images.pictures import WHITE, Picture
 from cellsteer.patterns import catagolue
@@ -156,7 +155,7 @@ def choose_world(
     rule: cs.Rule, start: Source, boundary: Boundary | None, **lattice: Any
 ) -> tuple[cs.World, Cells | None]:
     """Return the world and any given cells, from the options that `choose_start` takes."""
-    shape, density, cells = choose_start(steerable(rule), start=start, **lattice)
+    shape, density, cells = choose_start(rule, start=start, **lattice)
     return cs.World(rule, shape, density, choose_boundary(boundary, start)), cells
 
 

@@ -7,11 +7,13 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from cellsteer.base.checks import one_of, whole_number
+from cellsteer.base.checks import Cells, one_of, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_AGENTS, MAX_WRITES
 from cellsteer.base.streams import Keys
-from cellsteer.engines.agents import SLOTS, Turns
+from cellsteer.control.world import World
+from cellsteer.engines.agents import PASS, SLOTS, Access, FullAccess, Turns
+from cellsteer.engines.record import EVERYWHERE
 
 Move: TypeAlias = Literal["jump", "walk"]
 
@@ -40,10 +42,26 @@ class AgentOptions:
             raise InputError(f"writes={writes} needs somebody to write; use agents=1 or more")
         self.move: Move = one_of("move", move, get_args(Move))
 
-    def turns(self, keys: Keys, *, resumable: bool = False) -> Turns:
+    def turns(self, world: World, keys: Keys, *, resumable: bool = False) -> Turns:
         """Return the options as the engines take them. To resume, walkers keep their places."""
-        turns = Turns(self.agents, self.writes, self.move == "walk", keys)
+        turns = Turns(self.agents, self.writes, self.move == "walk", keys, _access(world))
         if not resumable:
             return turns
         places = np.zeros((len(keys) * turns.walking, self.agents, SLOTS), np.int64)
         return turns._replace(places=places)
+
+
+def _access(world: World) -> FullAccess | Access:
+    rule, (low, high) = world.rule, (PASS, *world.choices)[-2:]
+    if world.actuators is not None:
+        rows, columns = np.atleast_2d(world.actuators).nonzero()
+    elif (rule.dimensions, rule.states, world.counted, low, high) == (2, 2, 1, 0, 1):
+        return FullAccess()
+    else:
+        rows = columns = np.empty(0, np.int64)
+    return Access((rule.states - 1).bit_length(), world.counted, low, high, rows << 32 | columns)
+
+
+def flat_region(world: World) -> Cells:
+    """Return the region as the engines take it."""
+    return EVERYWHERE if world.region is None else world.region.astype(np.uint8).ravel()

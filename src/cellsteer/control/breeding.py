@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from cellsteer.base.checks import Cells, Floats, one_of, real_number, whole_number
+from cellsteer.base.checks import Cells, Floats, Integers, one_of, real_number, whole_number
 from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.holding import Holding
-from cellsteer.control.strategy import Strategy
+from cellsteer.control.strategy import VIEWS, Strategy
 from cellsteer.control.verdicts import density_verdict, distances
 from cellsteer.control.world import World
 from cellsteer.displays import Displayed
@@ -20,7 +20,7 @@ from cellsteer.engines.agents import COUNTS
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.evolution.driver import Budget, drive
 from cellsteer.evolution.genes import Genes
-from cellsteer.evolution.images.symmetry import GENES, SYMMETRIC
+from cellsteer.evolution.images.symmetry import SYMMETRIC
 from cellsteer.evolution.islands import Islands, TrialSet
 from cellsteer.evolution.stages import Stage
 
@@ -128,7 +128,7 @@ def evolve_strategy(
         From 0 to 1.
     senses : {"count", "view"}, default "count"
         With "count", a strategy is ten probabilities, each in 28 levels from 0 to 1. With "view",
-        it is a write of 0 or 1 for each of the 512 3x3 squares, alike for turned and mirrored ones.
+        it is a write of 0 or 1 for each of the 512 views, alike for turned and mirrored ones.
     agents : int, default 20
     steps : int, default 10000
         The length of a run, of which the last tenth counts. A strategy is fitted to that length.
@@ -165,15 +165,17 @@ def evolve_strategy(
     generations = whole_number("generations", generations, 1, MAX_GENERATIONS)
     counting = one_of("senses", senses, get_args(Senses)) == "count"
 
+    views = SYMMETRIC.labels if len(world.shape) == 2 else _mirrored_rows()
+
     def decode(genomes: Cells) -> Floats:
-        return _probabilities(genomes) if counting else genomes[:, SYMMETRIC.labels].astype(float)
+        return _probabilities(genomes) if counting else genomes[:, views].astype(float)
 
     def fitness(genomes: Cells, trials: TrialSet) -> Floats:
         held, last = holding.densities(decode(genomes), trials.count, [int(trials.key)], job)
         nearness: Floats = -distances(target, world, held, last).mean(axis=1)
         return nearness
 
-    genes = Genes.bits(COUNTS * _BITS_A_PROBABILITY if counting else GENES)
+    genes = Genes.bits(COUNTS * _BITS_A_PROBABILITY if counting else int(views.max()) + 1)
     search = Islands(fitness, genes, _STAGES, seed)
     winners, history = drive(search, Budget(generations, progress=progress))
 
@@ -190,6 +192,12 @@ def evolve_strategy(
     distance = float(distances(target, world, fresh, last).mean())
     verdict = density_verdict(target, world, fresh, last)
     return Bred(target, distance, verdict, generations, seed, strategy, fresh, -history[0])
+
+
+def _mirrored_rows() -> Integers:
+    """Give each row of nine cells the number that it shares with its mirror image."""
+    mirrors = [int(f"{code:09b}"[::-1], 2) for code in range(VIEWS)]
+    return np.unique(np.minimum(range(VIEWS), mirrors), return_inverse=True)[1]
 
 
 def _probabilities(genomes: Cells) -> Floats:

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias, runtime_checkable
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.checks import Cells, Floats, Integers, Mask
 from cellsteer.base.streams import CHOICE, Keys, uniforms
 from cellsteer.control.world import World
+from cellsteer.engines.agents import PASS
 
-PASS = -1
-"""The value with which an agent declines to write."""
+__all__ = ["PASS", "Controller", "Policy", "Setting", "Sight"]
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class Sight:
     step : int
         From 0.
     cells : uint8 array, read-only
-        With a view, (replicas, writes, view, view), each around its agent's cell. Without one, the
-        whole (replicas, height, width).
+        With a view, (replicas, writes, view, view), each around its agent's cell; on a ring,
+        (replicas, writes, view). Without one, the whole (replicas, *shape).
 
     Examples
     --------
@@ -78,6 +79,28 @@ class Sight:
     step: int
     cells: Cells
     _keys: Keys = field(repr=False)
+    _world: World = field(repr=False)
+    _sites: Integers | None = field(repr=False)
+
+    @property
+    def in_region(self) -> Mask:
+        """Which of `cells` lie in the world's region. None past a dead boundary does."""
+        return self._seen(self._world.region)
+
+    def _seen(self, mask: Mask | None) -> Mask:
+        world, shape = self._world, self.cells.shape
+        whole = np.broadcast_to(True, world.shape) if mask is None else mask
+        if self._sites is None:
+            return np.broadcast_to(whole, shape)
+        around: tuple[Integers, ...] = np.indices(shape[2:], sparse=True)
+        sites = np.moveaxis(self._sites, -1, 0).reshape(-1, *shape[:2], *[1] * len(around))
+        lines = [site + each - shape[-1] // 2 for site, each in zip(sites, around, strict=True)]
+        seen: Mask = whole[
+            tuple(line % side for line, side in zip(lines, world.shape, strict=True))
+        ]
+        for line, side in zip(lines, world.shape, strict=True):
+            seen &= (world.boundary == "periodic") | (line % side == line)
+        return seen
 
     def random(self, *shape: int) -> Floats:
         """Return (replicas, *shape) numbers from 0 up to 1, fixed by the seed and this step.
@@ -97,7 +120,7 @@ class Controller(Protocol):
     """Decides what agents write. The simulator decides what they see, and keeps the budget.
 
     Any object with a `view` and a method `begin` is one. If it has a `target_density`, the outcome
-    says whether that was reached.
+    says whether that was reached. Its `usual_agents`, if any, is the default number of agents.
 
     Examples
     --------
@@ -112,7 +135,7 @@ class Controller(Protocol):
 
     @property
     def view(self) -> int | None:
-        """The odd side of the square that an agent sees where it lands, which it cannot choose.
+        """The odd side of the square, or row, that an agent sees where it lands at random.
 
         None means that agents see the whole lattice, and choose their cells.
         """
@@ -120,8 +143,9 @@ class Controller(Protocol):
     def begin(self, setting: Setting) -> Policy:
         """Return the function that answers each step's `Sight` in one run, and holds its memory.
 
-        With a view, an answer is (replicas, writes) values: 0, 1 or PASS. Without one, it is
-        (replicas, up to `writes`, 3): a row, a column and such a value.
+        With a view, an answer is (replicas, writes) values: one of the world's `written` states, or
+        PASS. Without one, it is (replicas, up to `writes`, 3): an actuator's row and column, and
+        such a value. A ring has no row, so there the last axis has 2.
 
         Parameters
         ----------

@@ -46,5 +46,5 @@ class Holding:
                 device=job.device,
                 progress=within(job.progress, first / len(runs), last / len(runs)),
             )
-            held.append([outcome.held, outcome.cells.mean(axis=(1, 2))])
+            held.append([outcome.held, self.world.density_of(outcome.cells)])
         return np.concatenate(held, axis=1).reshape(2, -1, repetitions)

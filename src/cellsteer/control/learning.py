@@ -1,9 +1,9 @@
-"""Agents learn a strategy by flipping cells and seeing what comes of it."""
+"""Agents learn a strategy by writing cells and seeing what comes of it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,7 @@ from cellsteer.base.checks import (
     Cells,
     Floats,
     flag,
+    one_of,
     real_number,
     real_numbers,
     whole_number,
@@ -20,11 +21,12 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike
 from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, require_memory
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed
-from cellsteer.control.agents import AgentOptions, Move
+from cellsteer.control.agents import AgentOptions, Move, flat_region
+from cellsteer.control.regulation import regulators, sensed_region, usual_rate
 from cellsteer.control.strategy import Strategy
-from cellsteer.control.world import Replicas, World
+from cellsteer.control.world import Replicas, World, density_from
 from cellsteer.displays import Displayed
-from cellsteer.engines.agents import COUNTS, SLOTS, Learners, X, Y
+from cellsteer.engines.agents import COUNTS, SLOTS, Learners, Regulators, X, Y
 from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.engines.record import Record
@@ -34,7 +36,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
+Method: TypeAlias = Literal["flip", "feedback"]
+
 _CELLS_IN_VIEW = 9
+_FLIP_RATE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +51,13 @@ class Lesson(Displayed):
 
     Attributes
     ----------
-    world, agents, epochs, rate, move, shared, every
+    world, method, agents, epochs, rate, move, shared, every
         As given to `learn`.
     seed : int
         Pass it as `rng=` to repeat the lesson.
     probabilities : array of shape (10,)
-        P(0) to P(9) after the last epoch: the chance of writing 1 with m live cells in view.
+        P(0) to P(9) after the last epoch: the chance of writing 1 with m live cells in view. From
+        feedback, their mean over the last half of the epochs.
     visits : array of shape (10,)
         How often each m was sensed. Where it is 0, P(m) was never learned, and is still its prior.
     targets : array of shape (agents,)
@@ -59,11 +65,11 @@ class Lesson(Displayed):
     trace : array of shape (times, 10)
         The probabilities at each of `times`.
     density : array of shape (times,)
-        The world's share of live cells at each of `times`.
-    cells : array of shape (height, width)
+        The world's density at each of `times`.
+    cells : array of the world's shape
         The world after the last epoch.
     sites : array of shape (agents, 2)
-        The row and column where each agent last stood.
+        The row and column where each agent last stood. A ring has no row.
 
     Examples
     --------
@@ -88,6 +94,7 @@ class Lesson(Displayed):
     density: Floats = field(repr=False)
     cells: Cells = field(repr=False)
     sites: NDArray[np.int64] = field(repr=False)
+    method: Method = "flip"
 
     @property
     def times(self) -> NDArray[np.int64]:
@@ -98,9 +105,8 @@ class Lesson(Displayed):
     def strategy(self) -> Strategy:
         """The probabilities, with a note of how they were learned."""
         origin = self.world.description() | {"targets": self.targets.tolist()}
-        origin |= {
-            name: getattr(self, name) for name in ("agents", "epochs", "rate", "move", "seed")
-        }
+        settings = "method", "agents", "epochs", "rate", "move", "seed"
+        origin |= {name: getattr(self, name) for name in settings}
         return Strategy(self.probabilities, self.shared, origin | {"visits": self.visits.tolist()})
 
     def save(self, path: PathLike) -> None:
@@ -139,9 +145,10 @@ def learn(
     *,
     target_count: ArrayLike | None = None,
     target_density: ArrayLike | None = None,
+    method: Method = "flip",
     agents: int = 10,
     epochs: int = 20_000,
-    rate: float = 0.01,
+    rate: float | None = None,
     shared: bool = True,
     move: Move = "jump",
     prior: ArrayLike = 0.5,
@@ -157,8 +164,7 @@ def learn(
 
     An agent senses m, the count of live cells among the nine in its view. Its strategy is P(m), the
     chance that it writes 1 in its own cell. In an epoch each agent in turn moves, senses m and
-    flips its cell; the world takes a step; and each agent senses again, and moves P(m) towards the
-    write that brought the count closer to its target. `steer` applies what was learned.
+    writes; the world takes a step; and each agent senses again. `steer` applies what was learned.
 
     Parameters
     ----------
@@ -168,19 +174,26 @@ def learn(
         The count to aim for, from 0 to 9: one for all agents, or one for each.
     target_density : float or array of shape (agents,), optional
         The same as a share, from 0 to 1. Give exactly one of the two.
+    method : {"flip", "feedback"}, default "flip"
+        How they learn. By "flip", the published way, an agent flips its cell, and moves P(m)
+        towards the write that brought its count closer to the target. By "feedback" it follows its
+        strategy, and shifts that until its counts average to the target, so the density is held.
     agents : int, default 10
         How many learn.
     epochs : int, default 20000
         How long they learn.
-    rate : float, default 0.01
-        One flip moves P(m) by up to twice this.
+    rate : float, optional
+        One flip moves P(m) by up to twice this, and by default it is 0.01. Feedback shifts the
+        strategy by this for each cell that a count is off, and by default suits the world.
     shared : bool, default True
         If false, each agent learns a strategy of its own.
     move : {"jump", "walk"}, default "jump"
-        To any cell at random, or to one of the four nearest. A dead boundary blocks a walker.
+        To any actuator at random, or to a nearest cell. A dead boundary blocks a walker, and so
+        does a cell that is no actuator.
     prior : float or array, default 0.5
-        The first P(m): one number, ten, or the `probabilities` of a lesson to go on with.
-    start : array of shape (height, width) or (replicas, height, width), optional
+        The first P(m): one number, ten, or the `probabilities` of a lesson to go on with. Feedback
+        takes one number, for the m at the target.
+    start : array of the world's shape or (replicas, *shape), optional
         The first cells. By default they are random, at the world's density.
     every : int, default 1
         Record the probabilities and the density at every so many epochs.
@@ -215,13 +228,16 @@ def learn(
     agents = whole_number("agents", agents, 1, MAX_AGENTS)
     epochs = whole_number("epochs", epochs, 0, MAX_STEPS)
     every = whole_number("every", every, 1, MAX_STEPS)
-    rate, options = real_number("rate", rate, 0, 1), AgentOptions(agents, move=move)
+    flipping = one_of("method", method, get_args(Method)) == "flip"
+    usual = _FLIP_RATE if flipping else usual_rate(world, agents, shared)
+    rate = usual if rate is None else real_number("rate", rate, 0, 1)
+    options = AgentOptions(agents, move=move)
     targets = _targets(target_count, target_density, agents)
     shared, seed = flag("shared", shared), resolve_seed(rng)
     count, learners = len(copies), 1 if shared else agents
     traced = count * learners * COUNTS * np.float64().nbytes
     require_memory(
-        3 * traced + 8 * SLOTS * count * agents,
+        5 * traced + 8 * SLOTS * count * agents,
         "the strategies",
         "use fewer agents or replicas, or shared=True",
     )
@@ -232,14 +248,16 @@ def learn(
         every,
         density=True,
         frames=False,
+        states=world.rule.states,
         bytes_a_time=traced,
+        region=flat_region(world) if flipping else sensed_region(world),
         empty=allocator(None),
     )
 
     times, strategy_axes = epochs // every + 1, (COUNTS,) if shared else (agents, COUNTS)
     keys, places = replica_keys(seed, count), np.empty((count, agents, SLOTS), np.int64)
-    learning = Learners(
-        options.turns(keys)._replace(places=places),
+    flippers = Learners(
+        options.turns(world, keys)._replace(places=places),
         targets,
         rate,
         probabilities=_prior(prior, (*copies.axes, *strategy_axes)).reshape(count, -1, COUNTS),
@@ -247,19 +265,24 @@ def learn(
         trace=np.empty((count, times, learners, COUNTS)),
         every=every,
     )
+    learning = flippers if flipping else regulators(flippers, world, prior, epochs)
     cells = backend(job.device).run(
         world.rule, copies.cells(seed, job), epochs, keys, record, job, learning
     )
     cells = cells.reshape(*copies.axes, *world.shape)
+    learned = learning.probabilities
+    if isinstance(learning, Regulators):
+        learned = learning.sums / (epochs + 1 - learning.tail)
     return Lesson(
         *(world, agents, epochs, rate, move, shared, every, seed),
-        probabilities=learning.probabilities.reshape(*copies.axes, *strategy_axes),
+        probabilities=learned.reshape(*copies.axes, *strategy_axes),
         visits=learning.visits.reshape(*copies.axes, *strategy_axes),
         targets=targets,
         trace=learning.trace.reshape(*copies.axes, times, *strategy_axes),
-        density=record.density_of(cells, dimensions=2),
+        density=density_from(world, record.counts_of(cells, len(world.shape))),
         cells=cells,
-        sites=places[..., [Y, X]].reshape(*copies.axes, agents, 2),
+        sites=places[..., [Y, X][-len(world.shape) :]].reshape(*copies.axes, agents, -1),
+        method=method,
     )
 
 

@@ -241,13 +241,18 @@ def optimum(
     target = real_number("target_density", target_density, 0, 1)
     agent = one_of("agent", agent, get_args(Agent))
     discount = real_number("discount", discount, 0, _MAX_DISCOUNT)
+    covered(world.rule, "optimum", dimensions=2)
+    if world != World(world.rule, world.shape, world.density, world.boundary):
+        raise InputError(
+            "optimum does not cover actuators, a region, or other counted or written states; leave "
+            "them out of the world, or use solve_control"
+        )
     size = math.prod(world.shape)
     if size > MAX_SOLVED_CELLS:
         raise InputError(
             f"a world of {world.shape[0]:,} x {world.shape[1]:,} has 2**{size} lattices, too many "
             f"to solve exactly; use at most {MAX_SOLVED_CELLS} cells, as in (4, 4)"
         )
-    covered(world.rule, "optimum", dimensions=2)
 
     if progress:
         progress(0.0)

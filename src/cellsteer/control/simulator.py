@@ -1,14 +1,18 @@
 """Replicas of a world that advance one step at a time, under writes from outside."""
 
+import math
+import reprlib
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.base.checks import Cells, integers, whole_number
+from cellsteer.base.checks import Cells, Floats, integers, whole_number
 from cellsteer.base.errors import InputError
-from cellsteer.base.limits import MAX_VIEW, require_memory
+from cellsteer.base.limits import MAX_STATES, MAX_VIEW, require_memory
 from cellsteer.base.streams import Keys
-from cellsteer.control.agents import AgentOptions
+from cellsteer.control.agents import AgentOptions, flat_region
 from cellsteer.control.controllers import PASS, Setting, Sight
+from cellsteer.control.world import density_from
 from cellsteer.engines.agents import Directed
 from cellsteer.engines.backends import backend
 from cellsteer.engines.job import Device, Job
@@ -29,21 +33,21 @@ class Simulator:
         keys: Keys,
         device: Device = "cpu",
     ) -> None:
-        """Take over the (replicas, height, width) `cells`."""
+        """Take over the (replicas, *shape) `cells`."""
         if view is not None and not whole_number("view", view, 1, MAX_VIEW) % 2:
             raise InputError(f"view={view} has no middle cell; use an odd side such as {view + 1}")
-        replicas = setting.replicas
-        size = setting.writes * ((view or 0) ** 2 + 64) + 32 * setting.agents
+        world, replicas = setting.world, setting.replicas
+        self._view_shape = (view or 0,) * len(world.shape)
+        size = setting.writes * (math.prod(self._view_shape) + 64) + 32 * setting.agents
         require_memory(replicas * size, "the agents' views", "use fewer agents or replicas")
         self.setting, self.view, self.step = setting, view, 0
-        self._turns = options.turns(keys, resumable=True)._replace(
+        self._turns = options.turns(world, keys, resumable=True)._replace(
             actions=setting.writes if view else 0
         )
         self._places_before_look = self._turns.places.copy()
-        job = Job(setting.world.boundary == "periodic", setting.threads, None)
-        self._replicas = backend(device).stepwise(setting.world.rule, cells.shape, keys, job)
-        self.sites = np.empty((replicas, setting.writes, 2), np.int64)
-        """With a view, the row and column where the agent of each write has landed."""
+        job, region = Job(world.boundary == "periodic", setting.threads, None), flat_region(world)
+        self._replicas = backend(device).stepwise(world.rule, cells.shape, keys, region, job)
+        self._allowed = np.isin(np.arange(PASS - 1, MAX_STATES + 1), (PASS, *world.written))
         self.load(cells)
 
     def load(self, cells: Cells) -> None:
@@ -61,52 +65,77 @@ class Simulator:
             self._cells = self._replicas.cells()
         return self._cells
 
+    @property
+    def density(self) -> Floats:
+        density: Floats = density_from(self.setting.world, self.populations)
+        return density
+
     def advance(self, answer: ArrayLike) -> NDArray[np.int64]:
         """Make the writes that answer `sight`, take the world's step, and look again.
 
-        Return the writes, as (replicas, writes, 3): a row, a column and a value.
+        Return the writes, as (replicas, writes, dimensions + 1): a cell's place and a value.
         """
         sites, values = self._checked(answer)
-        written = np.concatenate([sites, values[..., None]], axis=-1)
+        written = np.zeros((*values.shape, 3), np.int64)
+        written[..., -1 - sites.shape[-1] : -1], written[..., -1] = sites, values
         agents, self._places_before_look = self._agents(written), self._turns.places.copy()
         self._cells = None if self.view else np.empty_like(self.cells)
         self.populations = self._replicas.advance(self.step, 1, agents, self._cells)
         self.step += 1
         self.sight = self._sight(agents)
-        return written
+        return written[..., -1 - sites.shape[-1] :]
 
     def _agents(self, writes: NDArray[np.int64]) -> Directed:
-        views = np.empty((*self.sites.shape[:2], self.view or 0, self.view or 0), np.uint8)
-        return Directed(self._turns, np.ascontiguousarray(writes), self.sites, views)
+        turns = self.setting.replicas, self.setting.writes
+        views = np.empty((*turns, *(1, *self._view_shape)[-2:]), np.uint8)
+        return Directed(self._turns, writes, np.empty((*turns, 2), np.int64), views)
 
     def _sight(self, agents: Directed) -> Sight:
-        seen = self.cells if self.view is None else agents.views
+        world = self.setting.world
+        self.sites = agents.sites[..., -len(world.shape) :]
+        """With a view, the cell where the agent of each write has landed."""
+        if self.view is None:
+            seen, sites = self.cells, None
+        else:
+            seen, sites = agents.views.reshape(*self.sites.shape[:2], *self._view_shape), self.sites
         # Only a view of an immutable buffer cannot be made writable again.
         frozen = np.asarray(seen.data.toreadonly()) if seen.size else seen
-        return Sight(self.step, frozen, self._turns.keys)
+        return Sight(self.step, frozen, self._turns.keys, world, sites)
 
     def _checked(self, answer: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         array = integers("the controller's answer", answer)
-        replicas, budget, _ = self.sites.shape
+        replicas, budget, axes = self.sites.shape
         chooses = self.view is None
-        if array.ndim != 2 + chooses or len(array) != replicas or (chooses and array.shape[2] != 3):
-            wanted = f"({replicas}, up to {budget}, 3)" if chooses else f"({replicas}, {budget})"
+        if (
+            array.shape[:1] + array.shape[2:] != (replicas, axes + 1)[: 1 + chooses]
+            or array.ndim < 2
+        ):
+            wanted = f"({replicas}, {f'up to {budget}, {axes + 1}' if chooses else budget})"
             raise InputError(f"the controller's answer has shape {array.shape}; give {wanted}")
         if array.shape[1] > budget or (array.shape[1] < budget and not chooses):
             raise InputError(
                 f"the controller made {array.shape[1]} writes in step {self.step}, and its budget "
                 f"is {budget}; give one for each agent, with PASS for any that declines"
             )
-        sites, values = (array[..., :2], array[..., 2]) if chooses else (self.sites, array)
-        if (wrong := (values < PASS) | (values > 1)).any():
-            raise InputError(f"the controller wrote {values[wrong][0]}; write 0, 1 or PASS (-1)")
-        shape = self.setting.world.shape
-        if (
-            chooses
-            and (off := ((sites < 0) | (sites >= shape)).any(axis=-1) & (values != PASS)).any()
-        ):
+        sites, values = (array[..., :-1], array[..., -1]) if chooses else (self.sites, array)
+        if not (allowed := self._allowed.take(values - (PASS - 1), mode="clip")).all():
+            states = reprlib.repr(list(self.setting.world.written))[1:-1]
+            raise InputError(
+                f"the controller wrote {values[~allowed][0]}; write {states} or PASS (-1)"
+            )
+        if chooses:
+            self._require_actuators(sites[values != PASS])
+        return sites, values
+
+    def _require_actuators(self, sites: NDArray[np.int64]) -> None:
+        world = self.setting.world
+        if (off := ((sites < 0) | (sites >= world.shape)).any(axis=-1)).any():
             raise InputError(
                 f"the controller wrote at {tuple(sites[off][0].tolist())}, off the lattice; "
-                f"keep rows and columns from 0 up to {shape}"
+                f"keep rows and columns from 0 up to {world.shape}"
             )
-        return sites, values
+        if world.actuators is not None and (barred := ~world.actuators[tuple(sites.T)]).any():
+            raise InputError(
+                f"the controller wrote at {tuple(sites[barred][0].tolist())}, which is no "
+                "actuator; write only where setting.world.actuators is true"
+            )

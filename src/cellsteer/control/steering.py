@@ -8,18 +8,18 @@ from typing import Any, Literal, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import Cells, flag, on_host, whole_number
+from cellsteer.base.checks import Cells, flag, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.html import note
 from cellsteer.base.limits import MAX_STEPS, require_memory
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed, thresholds
-from cellsteer.control.agents import USUAL_AGENTS, AgentOptions, Move
+from cellsteer.control.agents import USUAL_AGENTS, AgentOptions, Move, flat_region
 from cellsteer.control.controllers import Controller, Policy, Setting
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.strategy import Strategy, is_density
 from cellsteer.control.verdicts import density_verdict, is_reached, trend, verdict
-from cellsteer.control.world import Replicas, World
+from cellsteer.control.world import Replicas, World, density_from
 from cellsteer.engines.agents import COUNTS, Followers, Turns
 from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Device, Job, Progress
@@ -37,7 +37,8 @@ class Outcome(Trajectory):
     Attributes
     ----------
     rule, steps, every, seed, cells, density, populations, frames
-        As in a `Trajectory`.
+        As in a `Trajectory`, but measured in the world's region. The density is the share of its
+        counted state.
     world : World
     agents, writes : int
         How many agents there were, and how many cells they could write in a step.
@@ -75,6 +76,10 @@ class Outcome(Trajectory):
     reached: Any = None
     verdict: str | None = None
 
+    @property
+    def _measured(self) -> int:
+        return self.world.measured
+
     def _picture(self) -> str:
         return super()._picture() + (note(self.verdict) if self.verdict else "")
 
@@ -99,26 +104,27 @@ def steer(
     """Let agents write to a world while it runs.
 
     In a step the agents take `writes` turns in rotation, and then the rule updates the lattice. In
-    its turn an agent moves, counts the live cells m in its 3x3 square, and writes 1 with
-    probability P(m), else 0; or it does what a controller says.
+    its turn an agent moves, counts the live cells m among the nine around it, and writes 1 with
+    probability P(m), else 0; or it does what a controller says. A `World` may name other states.
 
     Parameters
     ----------
     world : World
-        The rule, the lattice and its random start.
+        The rule, the cells and their random start, and what agents may write.
     strategy : Controller, Strategy, Lesson, Bred or array_like
         What decides the writes. An array is P(0) to P(9), or anything else that `Strategy` takes.
         Replica i of a strategy steers replica i of the world.
     steps : int
         How many times the agents write and the rule updates the lattice.
     agents : int, optional
-        How many write. By default 20, or one for each row of a strategy that is not shared.
+        How many write. By default 20; one for each row of a strategy that is not shared; or as
+        many as learned it by feedback.
     writes : int, optional
         How many cells the agents write in a step, all together. By default, one each.
     move : {"jump", "walk"}, default "jump"
-        Before it writes, an agent lands on any cell, or on a neighbour of its last, at random.
-    start : array_like, shape (height, width) or (replicas, height, width), optional
-        Cells of 0 and 1, in place of a random start.
+        Before it writes, an agent lands on any actuator, or on a neighbour of its last, at random.
+    start : array_like, of the world's shape or (replicas, *shape), optional
+        Cells, in place of a random start.
     every : int, default 1
         The steps from one record to the next.
     frames : bool, default False
@@ -154,7 +160,7 @@ def steer(
     job = Job.checked(world.boundary, threads, device, progress).holding(copies.start)
     steps = whole_number("steps", steps, 0, MAX_STEPS)
     every = whole_number("every", every, 1, MAX_STEPS)
-    options = AgentOptions(agents_for(agents, table), writes, move)
+    options = AgentOptions(agents_for(agents, guide), writes, move)
     frames, seed = flag("frames", frames), resolve_seed(rng)
     last_tenth = max(1, (steps + 1) // 10)
     tail = steps + 1 - last_tenth
@@ -165,16 +171,18 @@ def steer(
         every,
         density=True,
         frames=frames,
+        states=world.rule.states,
         tail=tail,
+        region=flat_region(world),
         empty=allocator(copies.start),
     )
 
-    abilities = powers(guide, options.move)
+    abilities = powers(guide, options.move, world.rule.dimensions)
     setting = Setting(world, len(copies), options.agents, options.writes, job.threads)
     cells, keys = copies.cells(seed, job), replica_keys(seed, len(copies))
     policy = None
     if isinstance(guide, Strategy):
-        acting = followers(guide, options.turns(keys))
+        acting = followers(guide, options.turns(world, keys))
         cells = backend(job.device).run(world.rule, cells, steps, keys, record, job, acting)
     else:
         simulator = Simulator(setting, guide.view, options, cells, keys, job.device)
@@ -182,19 +190,10 @@ def steer(
         cells = _follow(policy, simulator, steps, record, job)
 
     cells = cells.reshape(*copies.axes, *world.shape)
-    density = record.density_of(cells, dimensions=2)
+    populations = record.counts_of(cells, world.rule.dimensions)
     kept = record.frames_of(cells) if frames else None
-    run = (
-        world.rule,
-        steps,
-        every,
-        seed,
-        cells,
-        density,
-        kept,
-        record.counts_of(cells, dimensions=2),
-    )
-    held = record.totals.reshape(copies.axes) / (last_tenth * math.prod(world.shape))
+    run = world.rule, steps, every, seed, cells, density_from(world, populations), kept, populations
+    held = density_from(world, record.totals.reshape(*copies.axes, -1), last_tenth)
     outcome = Outcome(*run, world, options.agents, options.writes, *abilities, held)
     return _judged(outcome, guide, policy)
 
@@ -203,7 +202,7 @@ def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | Non
     """Add the verdict on the guide's target, if it has one."""
     world, target = outcome.world, getattr(guide, "target_density", None)
     if is_density(target):
-        last = on_host(outcome.cells).mean(axis=(-2, -1))
+        last = world.density_of(outcome.cells)
         reached = is_reached(target, world, outcome.held, last)
     elif hasattr(policy, "reached"):
         target, reached = None, cast(Any, policy).reached(outcome.cells)
@@ -225,21 +224,22 @@ def _judged(outcome: Outcome, guide: Controller | Strategy, policy: Policy | Non
 
 
 def explanation(policy: Policy | None, cells: Cells, steps: int) -> str:
-    """Return what a policy knows of why these (replicas, height, width) cells miss its target."""
+    """Return what a policy knows of why these (replicas, *shape) cells miss its target."""
     return str(policy.explain(cells, steps)) if policy and hasattr(policy, "explain") else ""
 
 
 def powers(
-    guide: Controller | Strategy, move: Move = "jump"
+    guide: Controller | Strategy, move: Move = "jump", dimensions: int = 2
 ) -> tuple[Move | Literal["choose"], str]:
     """Return how agents move under a strategy or a controller, and what they see."""
     if isinstance(guide, Strategy):
-        return move, "3x3 count" if guide.probabilities.shape[-1] == COUNTS else "3x3 view"
+        sense = "count" if guide.probabilities.shape[-1] == COUNTS else "view"
+        return move, f"{'3x3' if dimensions == 2 else '9-cell'} {sense}"
     if guide.view is None:
         if move == "walk":
             raise InputError("move='walk' is for agents that land, and these choose; leave it out")
-        return "choose", "whole lattice"
-    return move, f"{guide.view}x{guide.view} view"
+        return "choose", "whole lattice" if dimensions == 2 else "whole ring"
+    return move, f"{guide.view}x{guide.view} view" if dimensions == 2 else f"{guide.view}-cell view"
 
 
 def followers(strategy: Strategy, turns: Turns) -> Followers:
@@ -281,10 +281,10 @@ def as_guide(strategy: Controller | Lesson | Strategy | ArrayLike) -> Controller
     return Strategy(cast(ArrayLike, strategy))
 
 
-def agents_for(agents: int | None, strategy: Strategy | None) -> int:
-    if strategy is None or strategy.shared:
-        return USUAL_AGENTS if agents is None else agents
-    owners: int = strategy.probabilities.shape[-2]
+def agents_for(agents: int | None, guide: Controller | Strategy) -> int:
+    if not isinstance(guide, Strategy) or guide.shared:
+        return (getattr(guide, "usual_agents", None) or USUAL_AGENTS) if agents is None else agents
+    owners: int = guide.probabilities.shape[-2]
     if agents is not None and whole_number("agents", agents) != owners:
         raise InputError(
             f"agents={agents}, but the strategy has one for each of {owners} agents; "

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cellsteer.base.checks import Cells, binary_cells, whole_number
+from cellsteer.base.checks import Cells, checked_cells, numeric, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_STEPS
 from cellsteer.base.streams import (
@@ -12,7 +12,7 @@ from cellsteer.base.streams import (
     replica_keys,
     resolve_seed,
 )
-from cellsteer.control.agents import AgentOptions, Move
+from cellsteer.control.agents import AgentOptions, Move, flat_region
 from cellsteer.control.controllers import PASS, Controller, Policy, Setting
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
@@ -44,15 +44,16 @@ class Steering:
         How many cells the agents write in a step, all together. By default, one each.
     move : {"jump", "walk"}, default "jump"
         Before it writes, an agent lands on any cell, or on a neighbour of its last, at random.
-    start : array_like, shape (height, width), optional
-        Cells of 0 and 1, in place of a random start.
+    start : array_like, of the world's shape, optional
+        Cells, in place of a random start.
     rng : int or numpy.random.Generator, optional
         The seed. By default a fresh one, which the result records.
 
     Attributes
     ----------
     written : int array, shape (writes, 3)
-        The row, column and value (0, 1 or PASS) of each write in the last step.
+        The row, column and value (a state or PASS) of each write in the last step. A ring has no
+        row.
     world, move, sees, seed
         As in an `Outcome`.
 
@@ -80,18 +81,17 @@ class Steering:
     ) -> None:
         guide = as_guide(strategy)
         table = guide if isinstance(guide, Strategy) else None
-        if start is not None:
-            start = binary_cells("start", start)
+        start = None if start is None else numeric("start", start)
         copies = Replicas.checked(world, None, start, table.replicas if table else None)
         if len(copies) > 1:
             raise InputError(
                 f"Steering runs one world, and was given {len(copies)} replicas; "
                 "give one start and one replica's strategy, or use steer"
             )
-        options = AgentOptions(agents_for(agents, table), writes, move)
-        self.move, self.sees = powers(guide, options.move)
+        options = AgentOptions(agents_for(agents, guide), writes, move)
+        self.move, self.sees = powers(guide, options.move, world.rule.dimensions)
         self.world, self.seed = world, resolve_seed(rng)
-        self.written: NDArray[np.int64] = np.empty((0, 3), np.int64)
+        self.written: NDArray[np.int64] = np.empty((0, len(world.shape) + 1), np.int64)
         cells = copies.cells(self.seed, Job.checked(world.boundary, 1, "cpu", None))
         keys = replica_keys(self.seed, 1)
         self._run: _Following | Simulator
@@ -126,12 +126,12 @@ class Steering:
         """
         run, policy, steps = self._run, self._policy, whole_number("steps", steps, 0, MAX_STEPS)
         if isinstance(run, _Following) and steps:
-            (self.written,) = run.advance(steps)
+            self.written = run.advance(steps)[0, :, -1 - len(self.world.shape) :]
         elif isinstance(run, Simulator) and policy:
             for _ in range(steps):
                 (written,) = run.advance(policy(run.sight))
                 # An agent that chooses its cell, and passes, stands nowhere.
-                self.written = written[written[:, 2] != PASS] if self.move == "choose" else written
+                self.written = written[written[:, -1] != PASS] if self.move == "choose" else written
         return self.cells
 
     def disturb(self, cells: ArrayLike) -> None:
@@ -139,10 +139,9 @@ class Steering:
 
         Parameters
         ----------
-        cells : array_like, shape (height, width)
-            Of 0 and 1.
+        cells : array_like, of the world's shape
         """
-        cells = binary_cells("cells", cells)
+        cells = checked_cells("cells", cells, self.world.rule.states)
         if cells.shape != self.world.shape:
             raise InputError(f"cells has shape {cells.shape}; give the world's {self.world.shape}")
         self._run.load(cells[None].copy())
@@ -155,10 +154,12 @@ class _Following:
         self, strategy: Strategy, world: World, options: AgentOptions, cells: Cells, keys: Keys
     ) -> None:
         written = np.empty((1, options.writes, 3), np.int64)
-        agents = followers(strategy, options.turns(keys, resumable=True))
+        agents = followers(strategy, options.turns(world, keys, resumable=True))
         self._agents, self.step = agents._replace(written=written), 0
         job = Job(world.boundary == "periodic", 1, None)
-        self._replicas = backend("cpu").stepwise(world.rule, cells.shape, keys, job)
+        self._replicas = backend("cpu").stepwise(
+            world.rule, cells.shape, keys, flat_region(world), job
+        )
         self.load(cells)
 
     @property

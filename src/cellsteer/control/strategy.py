@@ -21,6 +21,9 @@ _FORMAT = Format("strategy", version=1, required=("shared", "probabilities"))
 class Strategy:
     """For each count m of live cells among the nine in view, the probability P(m) of writing 1.
 
+    The nine are a 3x3 square, or on a ring a row. Agents count the world's `counted` state, and
+    write its `choices`.
+
     Parameters
     ----------
     probabilities : array of shape (10,) or (replicas, 10)
@@ -78,6 +81,12 @@ class Strategy:
         if isinstance(counts, list) and counts and counts.count(counts[0]) == len(counts):
             target = counts[0] / (COUNTS - 1) if isinstance(counts[0], float) else None
         return target if is_density(target) else None
+
+    @property
+    def usual_agents(self) -> int | None:
+        """How many agents learned it by feedback. Other numbers would hold other densities."""
+        agents = self.origin.get("agents")
+        return agents if self.origin.get("method") == "feedback" and type(agents) is int else None
 
     def save(self, path: PathLike) -> None:
         """Write the strategy as JSON, for `load_strategy`.

@@ -21,13 +21,14 @@ _PARTS = 5  # Of the last half of a run. Noise puts them in rising order once in
 def tolerance_of(target: float, world: World) -> float:
     """Return how far from the target a run may stay. An empty world meets no target but 0."""
     # A small lattice has few densities that last, so half a line of cells is allowed.
-    usual, room = max(TOLERANCE, 0.5 / max(world.shape)), min(target, 1 - target)
+    line = max(world.shape) if world.region is None else world.measured ** (1 / len(world.shape))
+    usual, room = max(TOLERANCE, 0.5 / line), min(target, 1 - target)
     return min(usual, room / 2) if room else usual
 
 
 def swings(world: World, held: ArrayLike, last: ArrayLike) -> Any:
     """Mark the runs whose last density is far from their mean, as in a world that flashes."""
-    by_chance = 2 / math.sqrt(math.prod(world.shape))  # Four standard deviations of fair coins.
+    by_chance = 2 / math.sqrt(world.measured)  # Four standard deviations of fair coins.
     return np.abs(np.subtract(last, held)) > max(WIDE_SCATTER, by_chance)
 
 

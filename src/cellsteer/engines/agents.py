@@ -7,8 +7,33 @@ import numpy as np
 from cellsteer.base.checks import Cells, Floats, Integers
 from cellsteer.base.streams import Keys, Thresholds
 
-COUNTS = 10  # An agent senses from none to nine live cells.
-Y, X, COUNT, WAS_ALIVE, SLOTS = range(5)  # What is kept for each agent.
+COUNTS = 10  # An agent senses from none to nine counted cells.
+PASS = -1
+"""The value with which an agent declines to write."""
+
+Y, X, COUNT, WAS_HIGH, SLOTS = range(5)  # What is kept for each agent.
+WROTE_HIGH = WAS_HIGH  # No agent needs both.
+
+
+class FullAccess(NamedTuple):
+    """Agents on a two-state lattice, who count 1s and may write either state anywhere.
+
+    This usual case has a class, and so a kernel, of its own: `Access` takes a third longer.
+    """
+
+    counted: int = 1
+    high: int = 1
+
+
+class Access(NamedTuple):
+    """What agents count in any other world, and what they may write."""
+
+    state_bits: int
+    counted: int
+    low: int  # Or PASS.
+    high: int  # What a strategy writes with the chance P(m).
+    actuators: Integers
+    """Sorted, each as its row times 2**32 plus its column. Empty if every cell is one."""
 
 
 class Turns(NamedTuple):
@@ -16,6 +41,7 @@ class Turns(NamedTuple):
     actions: int  # In each step, taken in rotation.
     walking: bool
     keys: Keys
+    access: FullAccess | Access
     places: Integers = np.empty((0, 0, SLOTS), np.int64)
     """(replicas, agents, SLOTS) after the last step, if that is wanted."""
 
@@ -30,6 +56,23 @@ class Learners(NamedTuple):
     visits: Integers  # (replicas, learners, 10)
     trace: Floats  # (replicas, times, learners, 10)
     every: int
+
+
+class Regulators(NamedTuple):
+    """Agents that write as their strategy says, and shift it against the error that they sense."""
+
+    turns: Turns
+    targets: Floats  # As in `Learners`, down to `every`.
+    rate: float
+    probabilities: Floats
+    visits: Integers
+    trace: Floats
+    every: int
+    slope: float  # How much less an agent pushes up for each further cell that it counts.
+    pushes: Floats  # (replicas, learners): the chance of pushing up where it counts none.
+    effects: Floats  # (replicas, learners, 10): positive where writing `high` raised the count.
+    tail: int
+    sums: Floats  # (replicas, learners, 10): of the probabilities after each epoch from `tail` on.
 
 
 class Followers(NamedTuple):
@@ -47,7 +90,7 @@ class Directed(NamedTuple):
     turns: Turns
     writes: Integers  # (replicas, any, 3): rows, columns and values, of which negative ones pass.
     sites: Integers  # (replicas, actions, 2)
-    views: Cells  # (replicas, actions, side, side)
+    views: Cells  # (replicas, actions, rows, columns)
 
 
-Agents: TypeAlias = Learners | Followers | Directed
+Agents: TypeAlias = Learners | Regulators | Followers | Directed

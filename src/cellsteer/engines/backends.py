@@ -14,7 +14,7 @@ from cellsteer.rules import Rule
 
 
 class Stepwise(Protocol):
-    """Replicas that wait between steps. A call that changes them returns their populations."""
+    """Replicas that wait between steps. A change returns (replicas, states - 1) populations."""
 
     def load(self, cells: Cells, step: int, agents: Agents) -> Integers:
         """Take these as the cells after `step` steps, and let the agents sense them."""
@@ -49,8 +49,10 @@ class Backend(Protocol):
         Only random rules need keys. With agents, the result takes the place of `cells`.
         """
 
-    def stepwise(self, rule: Rule, shape: tuple[int, ...], keys: Keys, job: Job) -> Stepwise:
-        """Return room for (replicas, *sides) cells."""
+    def stepwise(
+        self, rule: Rule, shape: tuple[int, ...], keys: Keys, region: Cells, job: Job
+    ) -> Stepwise:
+        """Return room for (replicas, *sides) cells, which are counted in a record's `region`."""
 
     def tally(
         self,

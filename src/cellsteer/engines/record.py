@@ -13,6 +13,8 @@ from cellsteer.base.limits import MAX_STEPS, require_memory
 _BYTES_A_DENSITY = 8
 _NEVER = MAX_STEPS + 1
 
+EVERYWHERE = np.empty(0, np.uint8)
+
 
 class Record(NamedTuple):
     """Arrays to fill at step `first`, and then every `every` steps. An empty one is not wanted."""
@@ -22,7 +24,9 @@ class Record(NamedTuple):
     populations: NDArray[np.int64]  # (replicas, times, states - 1): of each state from 1 up.
     frames: Cells  # (times, the cells of all replicas)
     tail: int
-    totals: NDArray[np.int64]  # (replicas,): cells not 0, summed over every step from `tail` on.
+    totals: NDArray[np.int64]  # (replicas, states - 1): summed over every step from `tail` on.
+    region: Cells = EVERYWHERE
+    """With agents, flat: 1 at the cells that populations take in."""
 
     @classmethod
     def allocate(
@@ -39,6 +43,7 @@ class Record(NamedTuple):
         first: int = 0,
         tail: int = _NEVER,
         bytes_a_time: int = 0,
+        region: Cells = EVERYWHERE,
     ) -> "Record":
         """Refuse what would not fit, counting `bytes_a_time` that the caller records itself.
 
@@ -57,7 +62,8 @@ class Record(NamedTuple):
             np.zeros((replicas, times * density, states - 1), np.int64),
             empty((times * frames, cells), "the frames"),
             tail,
-            np.zeros(replicas, np.int64),
+            np.zeros((replicas, states - 1), np.int64),
+            region,
         )
 
     def time_at(self, step: int) -> int | None:
@@ -71,7 +77,7 @@ class Record(NamedTuple):
             self.totals[:] += populations
         time, between = divmod(step, self.every)
         if not between:
-            self.populations[:, time, 0] = populations
+            self.populations[:, time] = populations
             if self.frames.size:
                 self.frames[time] = cells().reshape(self.frames.shape[1:])
 
@@ -91,5 +97,10 @@ class Record(NamedTuple):
 
 
 NO_RECORD = Record(
-    0, 1, np.empty((0, 0, 1), np.int64), np.empty((0, 0), np.uint8), _NEVER, np.empty(0, np.int64)
+    0,
+    1,
+    np.empty((0, 0, 1), np.int64),
+    np.empty((0, 0), np.uint8),
+    _NEVER,
+    np.empty((0, 1), np.int64),
 )

@@ -94,7 +94,7 @@ class Episodes:
         return self.simulator.sight.cells.astype(np.int8)
 
     def densities(self) -> Floats:
-        return self.simulator.populations / math.prod(self.setting.world.shape)
+        return self.simulator.density
 
     def rewards(self, densities: Floats) -> Floats:
         return -np.abs(densities - self.target)

@@ -99,6 +99,23 @@ def random_cells(
     return cells.reshape(*leading, *sides)
 
 
+def starting_shares(rule: Rule, density: Any, shares: ArrayLike | None) -> Floats:
+    """Return each state's share of a rule's random start. States left off the list have none."""
+    if shares is None:
+        if density is not None:
+            raise InputError(
+                f"density does not say which of the {rule.states} states of {rule.name} to start "
+                "with; give the share of each from state 0 on, as in shares=[0.6, 0.3, 0.1]"
+            )
+        return np.full(rule.states, 1 / rule.states)
+    given = real_numbers("shares", shares, 0, 1)
+    if given.ndim != 1 or given.size > rule.states:
+        raise InputError(f"shares={shares} is not one number for each of {rule.states} states")
+    given = np.pad(given, (0, rule.states - given.size))
+    _at_least(density, given)
+    return given
+
+
 def _at_least(density: ArrayLike | None, shares: ArrayLike | None) -> Floats:
     """Return the chances of state 1 or above, 2 or above, and so on, along a last axis."""
     if shares is None:

@@ -72,9 +72,12 @@ class Trajectory(Displayed):
     @cached_property
     def shares(self) -> Floats:
         """The share of each state: the replica axes, then `times`, then the states."""
-        size = math.prod(self.cells.shape[-self.rule.dimensions :])
-        empty = size - self.populations.sum(axis=-1, keepdims=True)
-        return np.concatenate([empty, self.populations], axis=-1) / size
+        empty = self._measured - self.populations.sum(axis=-1, keepdims=True)
+        return np.concatenate([empty, self.populations], axis=-1) / self._measured
+
+    @property
+    def _measured(self) -> int:
+        return math.prod(self.cells.shape[-self.rule.dimensions :])
 
     def to_frame(self) -> DataFrame:
         """Return a table of replica, step and density, and with more states share_0 and on."""

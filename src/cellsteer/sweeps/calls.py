@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.base.checks import real_numbers
 from cellsteer.base.errors import InputError
 from cellsteer.base.parameters import parameters_of
 from cellsteer.base.streams import SeedBatch
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.control.names import CONTROLLERS
-from cellsteer.control.world import steerable
 from cellsteer.engines.job import Boundary, Job
 from cellsteer.evolution import Found, Score, evolve, score
 from cellsteer.evolution.names import TASKS
@@ -21,11 +19,11 @@ from cellsteer.planning.rovers import Mission, MissionLog
 from cellsteer.planning.rovers.names import ROVERS
 from cellsteer.rules import RuleLike, Schedule, as_rule
 from cellsteer.rules.schedules import as_rule_or_schedule
-from cellsteer.simulation.runs import checked_shape, random_cells
+from cellsteer.simulation.runs import checked_shape, random_cells, starting_shares
 from cellsteer.simulation.trajectory import Trajectory, last_populations, trajectory_of
 from cellsteer.sweeps.experiments import Call
 
-WORLD_OPTIONS = [name for name in parameters_of(World) if name not in ("rule", "shape", "density")]
+WORLD_OPTIONS = [name for name in parameters_of(World) if name == "boundary"]
 MAP_OPTIONS = ("shape", "rocks", "clusters", "walls", "maze", "pits")
 _MOST_RECORDS = 100_000
 _STRIDES = (1, 101, 10_007, 1_000_003, 100_000_007)  # Primes, so that a short cycle is seen whole.
@@ -41,18 +39,8 @@ def _start(call: Call, rule: RuleLike, shape: Any, density: Any, shares: Any = N
     rule, sides = as_rule(rule), checked_shape(shape)
     if len(sides) > rule.dimensions:
         raise InputError(f"shape={shape} has two sides, but {rule.name} runs on a ring; give one")
-    if shares is not None:
-        given = real_numbers("shares", shares, 0, 1)
-        if given.ndim != 1 or given.size > rule.states:
-            raise InputError(f"shares={shares} is not one number for each of {rule.states} states")
-        shares = np.pad(given, (0, rule.states - given.size))
-    elif rule.states > 2:
-        if density is not None:
-            raise InputError(
-                f"density does not say which of the {rule.states} states of {rule.name} to start "
-                "with; give the share of each from state 0 on, as in shares=[0.6, 0.3, 0.1]"
-            )
-        shares = np.full(rule.states, 1 / rule.states)
+    if shares is not None or rule.states > 2:
+        shares = starting_shares(rule, density, shares)
     seed, threads = call["rng"], call["threads"]
     replicas = len(seed.seeds) if isinstance(seed, SeedBatch) else None
     sides *= rule.dimensions // len(sides)
@@ -62,7 +50,7 @@ def _start(call: Call, rule: RuleLike, shape: Any, density: Any, shares: Any = N
 def _world(
     call: Call, rule: RuleLike, shape: Any, density: Any, options: dict[str, Any]
 ) -> tuple[World, Any]:
-    start = _start(call, steerable(as_rule(rule)), shape, density)
+    start = _start(call, rule, shape, density)
     own = _take(options, WORLD_OPTIONS)
     return World(rule, start.shape[-2:], np.ravel(density)[0], **own), start
 

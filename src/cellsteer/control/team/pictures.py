@@ -1,7 +1,6 @@
 """The still picture that a team works toward, or the reason that there is none."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
@@ -51,7 +50,9 @@ def is_cut(world: World) -> bool:
 @lru_cache(maxsize=16)
 def picture_of_density(world: World, density: float, budget: int) -> Cells:
     """Return a still picture near `density` that `budget` writes a step built in a rehearsal."""
-    rehearsed = replace(world, shape=tuple(min(side, _LARGEST_REHEARSAL) for side in world.shape))
+    rehearsed = world.with_changes(
+        shape=tuple(min(side, _LARGEST_REHEARSAL) for side in world.shape)
+    )
     tried = 0
     for tile, picture in islice(_candidates(world, density), _REHEARSALS):
         model = picture if rehearsed == world else fit_tile(rehearsed, tile.cells, density)
@@ -96,7 +97,7 @@ def picture_of_pattern(
         picture = np.pad(pattern, margins, constant_values=ground)
         after = run(world.rule, picture, 1, boundary=world.boundary, threads=1)
         changes.append(np.argwhere(after != picture) - corner)
-        if not len(changes[-1]) and can_build(replace(world, shape=model.shape), model, budget):
+        if not len(changes[-1]) and can_build(world.with_changes(shape=model.shape), model, budget):
             return picture
     if len(fewest := min(changes, key=len)):
         raise InputError(

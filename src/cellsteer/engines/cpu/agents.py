@@ -4,24 +4,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellsteer.base.checks import Integers
-from cellsteer.base.streams import MOVE, PLACE, PROBE, WRITE, draw, stream
+from cellsteer.base.checks import Cells, Integers
+from cellsteer.base.streams import CERTAIN, MOVE, PLACE, PROBE, WRITE, draw, stream
 from cellsteer.engines.agents import (
     COUNT,
     COUNTS,
-    WAS_ALIVE,
+    PASS,
+    WAS_HIGH,
+    WROTE_HIGH,
+    Access,
     Agents,
     Directed,
     Followers,
+    FullAccess,
     Learners,
+    Regulators,
     X,
     Y,
 )
+from cellsteer.engines.cpu.access import block_at, choice, land, walk, write
 from cellsteer.engines.cpu.grids import Grid
-from cellsteer.engines.cpu.sites import CENTRE, block_at, code_of, copy_view, random_site, write
-from cellsteer.engines.logic import chance, reinforced, reinforcement, walked
+from cellsteer.engines.cpu.sites import CENTRE, code_of, copy_view, ones_at
+from cellsteer.engines.logic import chance, reinforced, reinforcement
 from cellsteer.jit.compiling import inline, inline_by_class
-from cellsteer.jit.pointers import Pointer, copy, pointer_to
+from cellsteer.jit.pointers import Pointer, copy, pointer_to, start_of
 from cellsteer.jit.words import count_bits
 
 
@@ -30,6 +36,7 @@ class Replica(NamedTuple):
     key: np.uint64
     places: Integers  # (agents, SLOTS). Each thread has its own, or they would share cache lines.
     rows: Pointer  # As `locate_rows` gives them.
+    region: Cells  # As `packed_region` gives it.
 
 
 class Turn(NamedTuple):
@@ -47,7 +54,7 @@ def arrive(agents: Agents, grid: Grid, replica: Replica, starting: bool) -> None
     if not starting and agents.turns.places.size:
         copy(pointer_to(places), pointer_to(agents.turns.places[replica.number]), places.size)
     for agent in range(len(places) if starting else 0):
-        y, x = random_site(grid.layout, draw(sites, agent))
+        y, x = land(agents.turns.access, grid.layout, draw(sites, agent))
         places[agent, Y], places[agent, X] = y, x
 
 
@@ -59,39 +66,73 @@ def leave(agents: Agents, replica: Replica) -> None:
 
 
 @inline
+def _counted_at(agents: Agents, grid: Grid, replica: Replica, y: int, x: int) -> Any:
+    access = agents.turns.access
+    return block_at(access, grid, replica.rows, y, x, access.counted)
+
+
+@inline
+def _write_choice(access: FullAccess | Access, grid: Grid, turn: Turn, high: Any) -> Any:
+    state = choice(access, high)
+    write(access, grid, turn.y, turn.x, state)
+    return state
+
+
+@inline
 def _take_turns(agents: Agents, grid: Grid, replica: Replica, step: int, purpose: Any) -> None:
-    layout, (count, actions, walking, _, _), places = grid.layout, agents.turns, replica.places
+    layout, (count, actions, walking, _, access, _), places = (
+        grid.layout,
+        agents.turns,
+        replica.places,
+    )
     moves, luck = stream(replica.key, purpose, step), stream(replica.key, WRITE, step)
     agent = 0 if actions == count else step % count * actions % count
     for action in range(actions):
         bits, place = draw(moves, action), places[np.uint64(agent)]
         if walking:
-            y, x = walked(place[Y], place[X], layout.height, layout.width, layout.periodic, bits)
+            y, x = walk(access, layout, place[Y], place[X], bits)
         else:
-            y, x = random_site(layout, bits)
+            y, x = land(access, layout, bits)
         place[Y], place[X] = y, x
         _take_turn(agents, grid, replica, Turn(np.uint64(agent), action, y, x, luck))
         agent = agent + 1 if agent + 1 < count else 0
 
 
 def _flip(agents: Learners, grid: Grid, replica: Replica, turn: Turn) -> None:
-    block, place = block_at(grid, replica.rows, turn.y, turn.x), replica.places[turn.agent]
-    place[COUNT], place[WAS_ALIVE] = count_bits(block), block >> CENTRE & 1
-    write(grid, turn.y, turn.x, 1 - place[WAS_ALIVE])
+    access, place = agents.turns.access, replica.places[turn.agent]
+    block = _counted_at(agents, grid, replica, turn.y, turn.x)
+    place[COUNT] = count_bits(block)
+    if access.high != access.counted:
+        block = block_at(access, grid, replica.rows, turn.y, turn.x, access.high)
+    place[WAS_HIGH] = block >> CENTRE & 1
+    _write_choice(access, grid, turn, 1 - place[WAS_HIGH])
 
 
 def _follow(agents: Followers, grid: Grid, replica: Replica, turn: Turn) -> None:
-    strategies, block = (
-        agents.strategies[replica.number],
-        block_at(grid, replica.rows, turn.y, turn.x),
-    )
+    strategies = agents.strategies[replica.number]
+    block = _counted_at(agents, grid, replica, turn.y, turn.x)
     sensed = np.uint64(count_bits(block)) if strategies.shape[1] == COUNTS else code_of(block)
     threshold = strategies[min(turn.agent, np.uint64(len(strategies) - 1)), sensed]
-    alive = chance(draw(turn.luck, turn.action), threshold)
-    write(grid, turn.y, turn.x, alive)
+    high = chance(draw(turn.luck, turn.action), threshold)
+    state = _write_choice(agents.turns.access, grid, turn, high)
     if agents.written.size:
         written = agents.written[replica.number, turn.action]
-        written[0], written[1], written[2] = turn.y, turn.x, alive
+        written[0], written[1], written[2] = turn.y, turn.x, state
+
+
+def _regulate(agents: Regulators, grid: Grid, replica: Replica, turn: Turn) -> None:
+    pushes, place = agents.pushes[replica.number], replica.places[turn.agent]
+    learner = min(turn.agent, np.uint64(len(pushes) - 1))
+    block = _counted_at(agents, grid, replica, turn.y, turn.x)
+    place[COUNT], cells = count_bits(block), COUNTS - 1
+    if replica.region.size:
+        inside = ones_at(grid.layout, start_of(replica.region), 0, replica.rows, turn.y, turn.x)
+        block, cells = block & inside, count_bits(inside)
+    lack = agents.targets[turn.agent] * cells / (COUNTS - 1) - count_bits(block)
+    pushes[learner] += agents.rate * lack
+    probability = agents.probabilities[replica.number, learner, place[COUNT]]
+    place[WROTE_HIGH] = chance(draw(turn.luck, turn.action), np.uint64(probability * CERTAIN))
+    _write_choice(agents.turns.access, grid, turn, place[WROTE_HIGH])
 
 
 def _look(agents: Directed, grid: Grid, replica: Replica, turn: Turn) -> None:
@@ -103,19 +144,45 @@ def _look(agents: Directed, grid: Grid, replica: Replica, turn: Turn) -> None:
 def _write_as_directed(agents: Directed, grid: Grid, replica: Replica, step: int) -> None:
     writes = agents.writes[replica.number]
     for action in range(len(writes)):
-        if writes[action, 2] >= 0:
-            write(grid, writes[action, 0], writes[action, 1], writes[action, 2])
+        y, x, state = writes[action, 0], writes[action, 1], writes[action, 2]
+        if state != PASS:
+            write(agents.turns.access, grid, y, x, state)
 
 
 def _learn(agents: Learners, grid: Grid, replica: Replica, epoch: int) -> None:
     probabilities, visits = agents.probabilities[replica.number], agents.visits[replica.number]
     for agent in range(np.uint64(agents.turns.agents if epoch else 0)):
         place, learner = replica.places[agent], min(agent, np.uint64(len(probabilities) - 1))
-        after = count_bits(block_at(grid, replica.rows, place[Y], place[X]))
-        change = reinforcement(agents.targets[agent], place[COUNT], after, place[WAS_ALIVE])
+        after = count_bits(_counted_at(agents, grid, replica, place[Y], place[X]))
+        change = reinforcement(agents.targets[agent], place[COUNT], after, place[WAS_HIGH])
         entry = learner, np.uint64(place[COUNT])
         probabilities[entry] = reinforced(probabilities[entry], change, agents.rate)
         visits[entry] += 1
+    _trace(agents, replica, epoch)
+
+
+def _revise(agents: Regulators, grid: Grid, replica: Replica, epoch: int) -> None:
+    probabilities, effects = agents.probabilities[replica.number], agents.effects[replica.number]
+    for agent in range(np.uint64(agents.turns.agents if epoch else 0)):
+        place, learner = replica.places[agent], min(agent, np.uint64(len(probabilities) - 1))
+        after = count_bits(_counted_at(agents, grid, replica, place[Y], place[X]))
+        entry = learner, np.uint64(place[COUNT])
+        # The write was drawn by lot, so its covariance with the change is its own effect.
+        effects[entry] += (place[WROTE_HIGH] - probabilities[entry]) * (after - place[COUNT])
+        agents.visits[replica.number][entry] += 1
+    pushes, sums = agents.pushes[replica.number], agents.sums[replica.number]
+    for row in range(len(pushes)):
+        pushes[row] = min(max(pushes[row], 0.0), 1 + agents.slope * (COUNTS - 1))
+        for m in range(COUNTS):
+            up = min(max(pushes[row] - agents.slope * m, 0.0), 1.0)
+            probabilities[row, m] = up if effects[row, m] > 0 else 1 - up
+            sums[row, m] += probabilities[row, m] * (epoch >= agents.tail)
+    _trace(agents, replica, epoch)
+
+
+@inline
+def _trace(agents: Learners | Regulators, replica: Replica, epoch: int) -> None:
+    probabilities = agents.probabilities[replica.number]
     time = epoch if agents.every == 1 else epoch // agents.every
     if time * agents.every == epoch:
         traced = agents.trace[replica.number, time]
@@ -126,7 +193,7 @@ def _probe(agents: Learners, grid: Grid, replica: Replica, epoch: int) -> None:
     _take_turns(agents, grid, replica, epoch, PROBE)
 
 
-def _move_on(agents: Followers | Directed, grid: Grid, replica: Replica, step: int) -> None:
+def _move_on(agents: Agents, grid: Grid, replica: Replica, step: int) -> None:
     _take_turns(agents, grid, replica, step, MOVE)
 
 
@@ -134,10 +201,16 @@ def _wait(agents: Followers, grid: Grid, replica: Replica, step: int) -> None:
     pass
 
 
-_take_turn = inline_by_class({Learners: _flip, Followers: _follow, Directed: _look})
+_take_turn = inline_by_class(
+    {Learners: _flip, Regulators: _regulate, Followers: _follow, Directed: _look}
+)
 
-act = inline_by_class({Learners: _probe, Followers: _move_on, Directed: _write_as_directed})
+act = inline_by_class(
+    {Learners: _probe, Regulators: _move_on, Followers: _move_on, Directed: _write_as_directed}
+)
 """What agents do before the world takes a step."""
 
-sense = inline_by_class({Learners: _learn, Followers: _wait, Directed: _move_on})
+sense = inline_by_class(
+    {Learners: _learn, Regulators: _revise, Followers: _wait, Directed: _move_on}
+)
 """What they do once it has taken so many steps, which may be none."""

@@ -133,6 +133,12 @@ def locate(layout: Layout, y: int) -> tuple[int, int]:
 
 
 @inline
+def cell_bits(layout: Layout) -> np.uint64:
+    """Return the bits of each byte that hold a cell of the first band."""
+    return np.uint64(LOW_BITS) if layout.bands > 1 else ~np.uint64(0)
+
+
+@inline
 def fill_halo(grid: Grid) -> None:
     """Bring the halo up to date, from the inside out: a tiny torus is its own neighbour often."""
     layout, plane = grid.layout, 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cellsteer.base.checks import Cells
-from cellsteer.engines.cpu.grids import Grid, Layout, locate
+from cellsteer.engines.cpu.grids import Grid, Layout, cell_bits, locate
 from cellsteer.jit.compiling import inline
 from cellsteer.jit.pointers import copy_bytes, opaque, read_byte, start_of, write_byte
 from cellsteer.jit.threads import stopped
@@ -42,11 +42,11 @@ def pack(grid: Grid, cells: Cells, first: int, count: int) -> None:
                 length, x = min(layout.columns, count - offset), 0
                 kept = np.uint64(LOW_BITS) * np.uint64((1 << band) - 1)
                 while x < length and at + x + WORD_BYTES <= size:
-                    fresh = read_word(source + at + x) >> plane & _cell_bits(layout)
+                    fresh = read_word(source + at + x) >> plane & cell_bits(layout)
                     write_word(row + x, read_word(row + x) & kept | fresh << band)
                     x = opaque(x + WORD_BYTES)
                 while x < length:
-                    cell = read_byte(source + at + x) >> np.uint64(plane) & _cell_bits(layout)
+                    cell = read_byte(source + at + x) >> np.uint64(plane) & cell_bits(layout)
                     write_byte(row + x, read_byte(row + x) & kept | cell << np.uint64(band))
                     x = opaque(x + 1)
 
@@ -59,7 +59,7 @@ def unpack(grid: Grid, top: int, cells: Cells) -> None:
     while at < size and not stopped(grid.counters):
         source, end = grid.cells + row - at, min(at + layout.columns, size)
         while at < end:
-            word, plane = read_word(source + at) >> band & _cell_bits(layout), 1
+            word, plane = read_word(source + at) >> band & cell_bits(layout), 1
             while plane < layout.planes:
                 bits = read_word(source + at + plane * layout.plane) >> band & LOW_BITS
                 word, plane = word | bits << plane, opaque(plane + 1)
@@ -76,7 +76,7 @@ def unpack(grid: Grid, top: int, cells: Cells) -> None:
 def copy_row(layout: Layout, target: int, y: int, source: int, source_y: int) -> None:
     """Copy a lattice's row between two grids of one layout, given their first cells."""
     (row, band), (source_row, source_band) = locate(layout, y), locate(layout, source_y)
-    bits = fill_word(_cell_bits(layout)) << band
+    bits = fill_word(cell_bits(layout)) << band
     for plane in range(layout.planes):
         for x in range(plane * layout.plane, plane * layout.plane + layout.columns, WORD_BYTES):
             fresh = read_word(source + source_row + x) >> source_band << band
@@ -126,6 +126,27 @@ def _folded_population(grid: Grid, top: int, rows: int, state: int) -> int:
     return int(sum_of_lanes(totals))
 
 
+def packed_region(layout: Layout, region: Cells) -> Cells:
+    """Lay a replica's flat region out as the rows of a plane, with nothing else set."""
+    if not region.size:
+        return region
+    bands = np.zeros((layout.bands, layout.rows, layout.columns), np.uint8)
+    bands.flat[: region.size] = region
+    plane = np.zeros((layout.rows + 1, layout.pitch), np.uint8)  # Reads may spill past a row.
+    plane[:-1, : layout.columns] = np.packbits(bands, axis=0, bitorder="little")[0]
+    return plane.ravel()
+
+
+@inline
+def population_within(grid: Grid, region: Cells, state: int) -> int:
+    """Count the cells of one state in a `packed_region`."""
+    layout, totals, at = grid.layout, fill_word(0), 0
+    while at < layout.rows * layout.pitch:
+        marks = _holding(layout, grid.cells + at, state) & read_word(start_of(region) + at)
+        totals, at = totals + count_each_lane(marks), opaque(at + WORD_BYTES)
+    return int(sum_of_lanes(totals))
+
+
 @inline
 def _holding(layout: Layout, address: int, state: int) -> Word:
     """Mark the cells of a word that are in a state other than 0."""
@@ -144,9 +165,3 @@ def _holding(layout: Layout, address: int, state: int) -> Word:
 def _next_row(layout: Layout, row: int, band: int) -> tuple[int, int]:
     row += layout.pitch
     return (0, band + 1) if row == layout.rows * layout.pitch else (row, band)
-
-
-@inline
-def _cell_bits(layout: Layout) -> np.uint64:
-    """Return the bits of each byte that hold a cell of the first band."""
-    return np.uint64(LOW_BITS) if layout.bands > 1 else ~np.uint64(0)

@@ -15,7 +15,7 @@ from cellsteer.base.streams import Keys
 from cellsteer.engines.agents import Agents
 from cellsteer.engines.cpu.agents import Replica, act, arrive, leave, sense
 from cellsteer.engines.cpu.grids import Grid, Layout, fill_halo, open_grid
-from cellsteer.engines.cpu.packing import copy_row, pack, population, unpack
+from cellsteer.engines.cpu.packing import copy_row, pack, population, population_within, unpack
 from cellsteer.engines.cpu.paths import Update, advance
 from cellsteer.engines.cpu.sites import locate_rows
 from cellsteer.engines.logic import row_key
@@ -91,7 +91,7 @@ def run_parts(
         _load(grid, cut, part, span, keys)
         if agents is not None:
             key = agents.turns.keys[part.replica]
-            replica = Replica(np.uint64(part.replica), key, places, pointer_to(rows))
+            replica = Replica(np.uint64(part.replica), key, places, pointer_to(rows), record.region)
             arrive(agents, grid, replica, span.first == 0 and span.fresh)
         for step in range(span.first, span.last + 1):
             if step > span.first:
@@ -169,12 +169,15 @@ def _observe(record: Record, grid: Grid, cut: Cut, part: Part, step: int) -> Non
     counted = due and record.populations.size > 0
     for number in range(part.replicas if counted or step >= record.tail else 0):
         replica, top = part.replica + number, part.margin + number * part.rows
-        for state in range(1, record.populations.shape[2] + 1):
-            count = population(grid, top, part.rows, state)
+        for state in range(1, record.totals.shape[1] + 1):
+            if record.region.size:
+                count = population_within(grid, record.region, state)
+            else:
+                count = population(grid, top, part.rows, state)
             if counted:
                 _add(record.populations[replica, time], state - 1, count, cut)
             if step >= record.tail:
-                _add(record.totals, replica, count, cut)
+                _add(record.totals[replica], state - 1, count, cut)
     if due and record.frames.size:
         _unpack(grid, cut, part, record.frames[time])
 

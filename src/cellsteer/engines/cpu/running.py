@@ -5,6 +5,7 @@ import numpy as np
 from cellsteer.base.checks import Cells
 from cellsteer.base.streams import Keys
 from cellsteer.engines.agents import Agents
+from cellsteer.engines.cpu.packing import packed_region
 from cellsteer.engines.cpu.parts import Span
 from cellsteer.engines.cpu.setups import Setup
 from cellsteer.engines.job import Job
@@ -27,7 +28,9 @@ def run(
     abreast = 1 if agents else -(-len(cells) // job.threads)
     setup = Setup.of(rule, cells.shape, job.periodic, abreast, record.populations.size > 0)
     update, seconds = setup.prepare(steps, agents, moves=2 + len(record.frames))
-    if not agents:
+    if agents:
+        record = record._replace(region=packed_region(setup.layout, record.region))
+    else:
         setup = setup.in_slabs(steps, seconds, job.threads)
     stride = setup.cut.margin // rule.radius or steps
     setup.require_room(cells.size * (1 if agents else 2), 2 * (stride < steps), agents, job.threads)

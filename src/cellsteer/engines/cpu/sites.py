@@ -1,16 +1,29 @@
-"""Single cells of a lattice's grid: what agents read and write. None of it relies on the halo."""
+"""Single cells of a grid: what agents read and write. None of it relies on the halo.
+
+A **block** marks the nine cells that an agent counts, in three threes: the rows of a square, or
+on a ring nine cells in a row. It has a byte for each place in a three, and a bit for each three.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from cellsteer.base.checks import Cells, Integers
-from cellsteer.engines.cpu.grids import Grid, Layout, locate
+from cellsteer.engines.cpu.grids import Grid, Layout, cell_bits, locate
 from cellsteer.jit.compiling import inline
-from cellsteer.jit.pointers import Pointer, read_byte, read_bytes, start_of, write_byte, write_bytes
-from cellsteer.jit.words import LOW_BITS, high_product
+from cellsteer.jit.pointers import (
+    Pointer,
+    opaque,
+    read_byte,
+    read_bytes,
+    start_of,
+    write_byte,
+    write_bytes,
+)
+from cellsteer.jit.words import high_product
 
 CENTRE = 8 + 3  # The place of the middle cell in a block.
+NINE, _THREE = np.uint64(0x49_4949), np.uint64(0x01_0101)
 _NO_BAND = 32  # A shift that leaves nothing, for a row beyond a dead boundary.
 _WIDE = 64  # In a narrower lattice, a branch for the edges would be mispredicted too often.
 
@@ -23,10 +36,25 @@ def random_site(layout: Layout, bits: Any) -> tuple[int, int]:
 
 
 @inline
-def write(grid: Grid, y: int, x: int, alive: Any) -> None:
-    row, band = locate(grid.layout, y)
-    address, bit = grid.cells + row + x, np.uint64(1 << band)
-    write_byte(address, read_byte(address) & ~bit | np.uint64(alive) * bit)
+def locate_cell(layout: Layout, y: int, x: int) -> tuple[Any, Any]:
+    """Return where a cell lies: its bytes from the first cell, and its band."""
+    if layout.columns < layout.width:
+        band: Any = np.int64(np.uint32(x) // np.uint32(layout.columns))
+        return x - band * layout.columns, band
+    row, band = locate(layout, y)
+    return row + x, band
+
+
+@inline
+def locate_bit(grid: Grid, bit: int) -> tuple[int, int]:
+    """Return the plane that holds a bit of the states, and how far above its band it lies."""
+    return (grid.cells + bit * grid.layout.plane, 0) if grid.layout.bands > 1 else (grid.cells, bit)
+
+
+@inline
+def write_bit(address: int, place: int, value: Any) -> None:
+    bit = np.uint64(1 << place)
+    write_byte(address, read_byte(address) & ~bit | np.uint64(value) * bit)
 
 
 @inline
@@ -38,20 +66,46 @@ def locate_rows(layout: Layout, rows: Integers) -> None:
 
 
 @inline
-def block_at(grid: Grid, rows: Pointer, y: int, x: int) -> Any:
-    """Return the nine cells around (y, x): a byte for each column, and a bit in three for a row."""
-    layout, block = grid.layout, np.uint64(0)
+def ones_at(layout: Layout, cells: int, shift: int, rows: Pointer, y: int, x: int) -> Any:
+    """Return the block of one plane's bits, which lie `shift` places above their bands."""
+    if layout.halo_rows:
+        return square_at(layout, cells, shift, rows, y, x)
+    return _row_at(layout, cells, shift, x)
+
+
+@inline
+def square_at(layout: Layout, cells: int, shift: int, rows: Pointer, y: int, x: int) -> Any:
+    block = np.uint64(0)
     # Masks, since LLVM would turn a choice into a branch that cannot be predicted.
     west, east = x - 1 + (layout.width & x - 1 >> 63), x + 1 & x + 1 - layout.width >> 63
     for place in rows[y], rows[y + 1], rows[y + 2]:
-        row = grid.cells + np.int64(place >> 8)
+        row = cells + np.int64(place >> 8)
         if (layout.width >= _WIDE) & (west + 2 == east):
             three = read_bytes(row + west) & np.uint64(0xFF_FFFF)
         else:
             three = read_byte(row + west) | read_byte(row + x) << 8 | read_byte(row + east) << 16
-        block = block << 3 | three >> (place & np.uint64(63)) & np.uint64(0x01_0101)
+        block = block << 3 | three >> (place + np.uint64(shift) & np.uint64(63)) & _THREE
     if not layout.periodic:
         block &= np.uint64(0xFF * ((x > 0) | 1 << 8 | (x < layout.width - 1) << 16))
+    return block
+
+
+@inline
+def _row_at(layout: Layout, cells: int, shift: int, x: int) -> Any:
+    (at, band), block = locate_cell(layout, 0, x), np.uint64(0)
+    if (at >= 4) & (at + 4 < layout.columns) & (x + 4 < layout.width):
+        for first in at - 4, at - 1, at + 2:
+            block = block << 3 | read_bytes(cells + first) >> np.uint64(band + shift) & _THREE
+        return block
+    place = 0
+    while place < 9:
+        near, exists = x - 4 + place, True
+        if not 0 <= near < layout.width:
+            near, exists = near % layout.width, layout.periodic
+        at, band = locate_cell(layout, 0, near)
+        one = read_byte(cells + at) >> np.uint64(band + shift) & np.uint64(exists)
+        block |= one << np.uint64(8 * (place % 3) + 6 - place // 3 * 3)
+        place = opaque(place + 1)
     return block
 
 
@@ -63,21 +117,25 @@ def code_of(block: Any) -> Any:
 
 @inline
 def copy_view(grid: Grid, y: int, x: int, views: Cells, number: int) -> None:
-    """Copy the square around (y, x) to `views[number]`, eight cells at a time."""
-    layout, side = grid.layout, views.shape[1]
+    """Copy the cells around (y, x) to `views[number]`, eight at a time."""
+    layout, (_, height, side) = grid.layout, views.shape
     target, end = start_of(views[number]), start_of(views) + views.size
-    for line in range(y - side // 2, y + side // 2 + 1):
+    for line in range(y - height // 2, y + height // 2 + 1):
         done = 0
         while done < side:
-            at_y, at_x, bits = line, x - side // 2 + done, np.uint64(LOW_BITS)
+            at_y, at_x, bits = line, x - side // 2 + done, cell_bits(layout)
             if not (0 <= at_y < layout.height and 0 <= at_x < layout.width):
                 at_y, at_x = at_y % layout.height, at_x % layout.width
                 bits *= np.uint64(layout.periodic)
-            row, band = locate(layout, at_y)
-            eight = read_bytes(grid.cells + row + at_x) >> np.uint64(band) & bits
+            (at, band), plane = locate_cell(layout, at_y, at_x), 1
+            eight = read_bytes(grid.cells + at) >> np.uint64(band) & bits
+            while plane < layout.planes:
+                higher = read_bytes(grid.cells + plane * layout.plane + at) >> np.uint64(band)
+                eight, plane = eight | (higher & bits) << np.uint64(plane), opaque(plane + 1)
             if target + done + 8 <= end:
                 write_bytes(target + done, eight)  # Later writes cover what spills.
-                done += min(8, layout.width - at_x)
+                folded = layout.columns < layout.width
+                done += min(8, layout.width - at_x, layout.columns - at if folded else 8)
             else:
                 write_byte(target + done, eight)
                 done += 1

@@ -7,6 +7,7 @@ import numpy as np
 from cellsteer.base.checks import Cells, Integers
 from cellsteer.base.streams import Keys
 from cellsteer.engines.agents import Agents
+from cellsteer.engines.cpu.packing import packed_region
 from cellsteer.engines.cpu.parts import Span
 from cellsteer.engines.cpu.running import NO_CELLS, NOT_PACKED, read_only
 from cellsteer.engines.cpu.setups import Setup
@@ -18,10 +19,12 @@ _NO_START = read_only(NO_CELLS)
 
 
 class PackedReplicas:
-    def __init__(self, rule: Rule, shape: tuple[int, ...], keys: Keys, job: Job) -> None:
+    def __init__(
+        self, rule: Rule, shape: tuple[int, ...], keys: Keys, region: Cells, job: Job
+    ) -> None:
         self._rule, self._shape, self._keys, self._job = rule, shape, keys, job
         self._setup.require_room(2 * math.prod(shape), 1, None, job.threads)
-        self._packed = self._setup.packed()
+        self._packed, self._region = self._setup.packed(), packed_region(self._setup.layout, region)
 
     @property
     def _setup(self) -> Setup:
@@ -44,9 +47,11 @@ class PackedReplicas:
         return cells
 
     def _launch(self, span: Span, agents: Agents | None) -> Integers:
-        steps, populations = span.last - span.first, np.zeros(self._shape[0], np.int64)
-        setup = self._setup
+        steps, setup = span.last - span.first, self._setup
+        populations = np.zeros((self._shape[0], self._rule.states - 1), np.int64)
         update, seconds = setup.prepare(steps, agents, moves=not steps)
-        record = Record(0, 1, NO_RECORD.populations, NO_RECORD.frames, span.last, populations)
+        record = Record(
+            0, 1, NO_RECORD.populations, NO_RECORD.frames, span.last, populations, self._region
+        )
         setup.launch(update, agents, span, self._keys, record, self._job, seconds)
         return populations

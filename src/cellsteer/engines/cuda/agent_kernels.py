@@ -11,7 +11,7 @@ from cupyx import jit
 from numpy import int64, uint64
 
 from cellsteer.base.streams import MOVE, PLACE, PROBE, WRITE, draw, stream
-from cellsteer.engines.agents import COUNT, COUNTS, SLOTS, WAS_ALIVE, X, Y
+from cellsteer.engines.agents import COUNT, COUNTS, SLOTS, WAS_HIGH, X, Y
 from cellsteer.engines.cuda.strips import (
     HEIGHT,
     STRIPS,
@@ -148,7 +148,7 @@ def run_world(
                 view = view_at(cells, now, shape, spots, y, x)
                 if variant.learning:
                     places[place + COUNT] = int64(count_bits(view))
-                    places[place + WAS_ALIVE] = int64(view >> 4 & 1)
+                    places[place + WAS_HIGH] = int64(view >> 4 & 1)
                     write(cells, now, shape, spots, y, x, view >> 4 & 1 ^ 1)
                 else:
                     sensed = int64(count_bits(view) if turns[ENTRIES] == COUNTS else view)
@@ -163,7 +163,7 @@ def run_world(
                     place = (replica * turns[AGENTS] + agent) * SLOTS
                     view = view_at(cells, now, shape, spots, places[place + Y], places[place + X])
                     m, after = places[place + COUNT], int64(count_bits(view))
-                    change = reinforcement(targets[agent], m, after, places[place + WAS_ALIVE])
+                    change = reinforcement(targets[agent], m, after, places[place + WAS_HIGH])
                     entry = strategy_of(turns, agent) + m
                     strategies[entry] = reinforced(strategies[entry], change, rate)
                     visits[entry] += 1

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.engines.agents import SLOTS, Agents, Directed, Learners
+from cellsteer.engines.agents import SLOTS, Agents, Directed, FullAccess, Learners, Regulators
 from cellsteer.engines.cuda.agent_kernels import run_world
 from cellsteer.engines.cuda.gpu import connect
 from cellsteer.engines.cuda.lattices import Lattices, batches, footprint
@@ -26,6 +26,10 @@ def run_with_agents(
 ) -> Any:
     if isinstance(agents, Directed):
         raise not_on_gpu("controllers, which run in Python")
+    if isinstance(agents, Regulators):
+        raise not_on_gpu("learning by feedback")
+    if record.region.size or not isinstance(agents.turns.access, FullAccess):
+        raise not_on_gpu("agents in a world other than a two-state lattice with no restriction")
     gpu, unused = connect(), np.zeros((len(cells), 1))
     if isinstance(agents, Learners):
         agents.trace[:, 0] = agents.probabilities
@@ -56,7 +60,7 @@ def _run_batch(
     record: Record,
     job: Job,
 ) -> None:
-    count, actions, walking, keys, final_places = agents.turns
+    count, actions, walking, keys, _, final_places = agents.turns
     lattices = Lattices(rule, cells[batch], keys[batch], job.periodic, cells.size * steps)
     gpu, replicas, times = lattices.gpu, lattices.replicas, record.populations.shape[1]
     shared = next((size for size in _SHARED_ITEMS if size >= 2 * lattices.items), 0)
@@ -113,7 +117,7 @@ def _run_batch(
         if watch:
             watch(last)
     record.populations[batch] = populations.get().reshape(replicas, times, 1)
-    record.totals[batch] = totals.get()
+    record.totals[batch, 0] = totals.get()
     if final_places.size:
         final_places[batch] = places.get().reshape(replicas, count, SLOTS)
     lattices.unpack(cells[batch])

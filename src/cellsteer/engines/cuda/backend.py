@@ -19,7 +19,7 @@ def empty(shape: tuple[int, ...], what: str) -> Cells:
     return cells
 
 
-def stepwise(rule: Rule, shape: tuple[int, ...], keys: Keys, job: Job) -> NoReturn:
+def stepwise(rule: Rule, shape: tuple[int, ...], keys: Keys, region: Cells, job: Job) -> NoReturn:
     raise not_on_gpu("controllers, which run in Python")
 
 
