@@ -223,6 +223,42 @@ class Agents:
             trace.append(probabilities.copy())
         return np.array(trace), visits
 
+    def regulate(self, target, epochs, rate):
+        """Return the trace of a shared strategy that learns by feedback, as the manual has it."""
+        seers = np.zeros(self.world.shape)
+        numbers = 1 + np.arange(seers.size).reshape(seers.shape)
+        for place in np.argwhere(self.actuators):
+            seen = self.view(place, of=numbers)
+            np.add.at(seers.reshape(-1), seen[seen > 0] - 1, 1)
+        weights = np.where(self.region & (seers > 0), 1 / np.maximum(seers, 1), 0)
+        weights *= 9 * self.actuators.sum() / np.count_nonzero(weights)
+        push, effects = 0.5 + 0.2 * 9 * target, [[] for _ in range(10)]
+
+        def strategy():
+            for m, seen in enumerate(effects):
+                raises = self.world.choices[-1] == self.world.counted
+                if abs(sum(seen)) > 4 * np.linalg.norm(seen):
+                    raises = sum(seen) > 0
+                up = np.clip(push - 0.2 * m, 0, 1)
+                yield up if raises else 1 - up
+
+        trace = [list(strategy())]
+        for time in range(epochs):
+            trials = []
+            for agent in range(len(self.places)):
+                place = self.go(agent, draw(stream(self.key, MOVE, time), agent))
+                m, marks = self.sense(place), self.view(place) == self.world.counted
+                push += rate * (self.view(place, of=weights) * (target - marks)).sum()
+                high = chance(draw(stream(self.key, WRITE, time), agent), trace[-1][m])
+                self.write(place, high)
+                trials.append((place, m, high))
+            self.step_world(time)
+            for place, m, high in trials:
+                effects[m].append((high - trace[-1][m]) * (self.sense(place) - m))
+            push = np.clip(push, 0, 2.8)
+            trace.append(list(strategy()))
+        return np.array(trace)
+
     def steer(self, strategies, writes, steps):
         """Return the frames, given a strategy for each agent."""
         frames = [self.cells.copy()]

@@ -105,6 +105,21 @@ def test_flipping_follows_the_reference(world, move, seed):
     assert lesson.density[1, -1] == (slow.cells[slow.region] == world.counted).mean()
 
 
+@settings(max_examples=25)
+@given(worlds(["W150", "W51", "life"]), moves, seeds)
+def test_feedback_follows_the_reference(world, move, seed):
+    if world.actuators is not None and world.region is not None:
+        world = world.with_changes(region=world.region | world.actuators)
+    options = {"agents": 10, "move": move, "replicas": 2, "rng": seed, "method": "feedback"}
+    lesson = cs.learn(world, target_density=0.4, epochs=25, rate=0.003, **options)
+    slow = slow_agents(world, 10, move, seed)
+    trace = slow.regulate(0.4, 25, 0.003)
+    assert lesson.trace[1] == pytest.approx(trace)
+    assert lesson.probabilities[1] == pytest.approx(trace[13:].mean(axis=0))
+    assert lesson.held[1] == pytest.approx(lesson.density[1, 13:].mean())
+    assert_array_equal(lesson.cells[1], slow.cells)
+
+
 class Recorder:
     def __init__(self, view, answer):
         self.view, self.answer, self.sights = view, answer, []

@@ -2,6 +2,7 @@
 
 from cellsteer.control.agents import Move
 from cellsteer.control.breeding import Bred, evolve_strategy
+from cellsteer.control.comparison import ControllerComparison, compare_controllers
 from cellsteer.control.controllers import PASS, Controller, Setting, Sight
 from cellsteer.control.learning import Lesson, learn
 from cellsteer.control.lookahead import Lookahead
@@ -17,6 +18,7 @@ __all__ = [
     "PASS",
     "Bred",
     "Controller",
+    "ControllerComparison",
     "Lesson",
     "Lookahead",
     "Move",
@@ -30,6 +32,7 @@ __all__ = [
     "Strategy",
     "Team",
     "World",
+    "compare_controllers",
     "evolve_strategy",
     "learn",
     "load_strategy",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,11 +19,13 @@ from cellsteer.base.checks import (
 )
 from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike
+from cellsteer.base.html import note
 from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, require_memory
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed
 from cellsteer.control.agents import AgentOptions, Move, flat_region
-from cellsteer.control.regulation import regulators, sensed_region, usual_rate
+from cellsteer.control.regulation import regulators, usual_rate
 from cellsteer.control.strategy import Strategy
+from cellsteer.control.verdicts import density_verdict
 from cellsteer.control.world import Replicas, World, density_from
 from cellsteer.displays import Displayed
 from cellsteer.engines.agents import COUNTS, SLOTS, Learners, Regulators, X, Y
@@ -66,6 +68,8 @@ class Lesson(Displayed):
         The probabilities at each of `times`.
     density : array of shape (times,)
         The world's density at each of `times`.
+    held : float
+        Its mean over every epoch of the last half.
     cells : array of the world's shape
         The world after the last epoch.
     sites : array of shape (agents, 2)
@@ -94,7 +98,8 @@ class Lesson(Displayed):
     density: Floats = field(repr=False)
     cells: Cells = field(repr=False)
     sites: NDArray[np.int64] = field(repr=False)
-    method: Method = "flip"
+    method: Method
+    held: Any
 
     @property
     def times(self) -> NDArray[np.int64]:
@@ -108,6 +113,16 @@ class Lesson(Displayed):
         settings = "method", "agents", "epochs", "rate", "move", "seed"
         origin |= {name: getattr(self, name) for name in settings}
         return Strategy(self.probabilities, self.shared, origin | {"visits": self.visits.tolist()})
+
+    @property
+    def verdict(self) -> str | None:
+        """Whether feedback held the agents' common target while they learned, in words."""
+        if self.method == "flip" or (target := self.strategy.target_density) is None:
+            return None
+        return density_verdict(target, self.world, self.held, self.world.density_of(self.cells))
+
+    def _picture(self) -> str:
+        return super()._picture() + (note(self.verdict) if self.verdict else "")
 
     def save(self, path: PathLike) -> None:
         """Write the strategy as JSON, for `load_strategy`.
@@ -237,7 +252,7 @@ def learn(
     count, learners = len(copies), 1 if shared else agents
     traced = count * learners * COUNTS * np.float64().nbytes
     require_memory(
-        5 * traced + 8 * SLOTS * count * agents,
+        6 * traced + 8 * SLOTS * count * agents,
         "the strategies",
         "use fewer agents or replicas, or shared=True",
     )
@@ -249,8 +264,9 @@ def learn(
         density=True,
         frames=False,
         states=world.rule.states,
+        tail=(epochs + 1) // 2,
         bytes_a_time=traced,
-        region=flat_region(world) if flipping else sensed_region(world),
+        region=flat_region(world),
         empty=allocator(None),
     )
 
@@ -265,14 +281,14 @@ def learn(
         trace=np.empty((count, times, learners, COUNTS)),
         every=every,
     )
-    learning = flippers if flipping else regulators(flippers, world, prior, epochs)
+    learning = flippers if flipping else regulators(flippers, world, prior, record.tail)
     cells = backend(job.device).run(
         world.rule, copies.cells(seed, job), epochs, keys, record, job, learning
     )
     cells = cells.reshape(*copies.axes, *world.shape)
-    learned = learning.probabilities
+    learned, late = learning.probabilities, epochs + 1 - record.tail
     if isinstance(learning, Regulators):
-        learned = learning.sums / (epochs + 1 - learning.tail)
+        learned = learning.sums / late
     return Lesson(
         *(world, agents, epochs, rate, move, shared, every, seed),
         probabilities=learned.reshape(*copies.axes, *strategy_axes),
@@ -283,6 +299,7 @@ def learn(
         cells=cells,
         sites=places[..., [Y, X][-len(world.shape) :]].reshape(*copies.axes, agents, -1),
         method=method,
+        held=density_from(world, record.totals.reshape(*copies.axes, -1), late),
     )
 
 

@@ -281,13 +281,19 @@ def as_guide(strategy: Controller | Lesson | Strategy | ArrayLike) -> Controller
     return Strategy(cast(ArrayLike, strategy))
 
 
+def own_agents(guide: Controller | Strategy | None) -> int | None:
+    """Return the number of agents that a guide was made for, if any."""
+    if isinstance(guide, Strategy) and not guide.shared:
+        return int(guide.probabilities.shape[-2])
+    return getattr(guide, "usual_agents", None)
+
+
 def agents_for(agents: int | None, guide: Controller | Strategy) -> int:
-    if not isinstance(guide, Strategy) or guide.shared:
-        return (getattr(guide, "usual_agents", None) or USUAL_AGENTS) if agents is None else agents
-    owners: int = guide.probabilities.shape[-2]
-    if agents is not None and whole_number("agents", agents) != owners:
+    own = own_agents(guide)
+    if agents is None:
+        return own or USUAL_AGENTS
+    if isinstance(guide, Strategy) and not guide.shared and whole_number("agents", agents) != own:
         raise InputError(
-            f"agents={agents}, but the strategy has one for each of {owners} agents; "
-            f"use agents={owners}"
+            f"agents={agents}, but the strategy has one for each of {own} agents; use agents={own}"
         )
-    return owners
+    return agents

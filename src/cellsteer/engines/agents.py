@@ -68,9 +68,12 @@ class Regulators(NamedTuple):
     visits: Integers
     trace: Floats
     every: int
+    weights: Floats
+    """Of each cell in an agent's error, with a rim as wide as its view. Empty if all are 1."""
     slope: float  # How much less an agent pushes up for each further cell that it counts.
     pushes: Floats  # (replicas, learners): the chance of pushing up where it counts none.
-    effects: Floats  # (replicas, learners, 10): positive where writing `high` raised the count.
+    effects: Floats
+    """(replicas, learners, 10, 2): the evidence that `high` raises the count, and its variance."""
     tail: int
     sums: Floats  # (replicas, learners, 10): of the probabilities after each epoch from `tail` on.
 

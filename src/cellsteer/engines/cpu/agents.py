@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellsteer.base.checks import Cells, Integers
+from cellsteer.base.checks import Integers
 from cellsteer.base.streams import CERTAIN, MOVE, PLACE, PROBE, WRITE, draw, stream
 from cellsteer.engines.agents import (
     COUNT,
@@ -24,11 +24,13 @@ from cellsteer.engines.agents import (
 )
 from cellsteer.engines.cpu.access import block_at, choice, land, walk, write
 from cellsteer.engines.cpu.grids import Grid
-from cellsteer.engines.cpu.sites import CENTRE, code_of, copy_view, ones_at
+from cellsteer.engines.cpu.sites import CENTRE, code_of, copy_view
 from cellsteer.engines.logic import chance, reinforced, reinforcement
 from cellsteer.jit.compiling import inline, inline_by_class
-from cellsteer.jit.pointers import Pointer, copy, pointer_to, start_of
+from cellsteer.jit.pointers import Pointer, copy, pointer_to
 from cellsteer.jit.words import count_bits
+
+_SURE = 4  # Standard errors, at which evidence overturns what agents presume of a write.
 
 
 class Replica(NamedTuple):
@@ -36,7 +38,6 @@ class Replica(NamedTuple):
     key: np.uint64
     places: Integers  # (agents, SLOTS). Each thread has its own, or they would share cache lines.
     rows: Pointer  # As `locate_rows` gives them.
-    region: Cells  # As `packed_region` gives it.
 
 
 class Turn(NamedTuple):
@@ -124,15 +125,24 @@ def _regulate(agents: Regulators, grid: Grid, replica: Replica, turn: Turn) -> N
     pushes, place = agents.pushes[replica.number], replica.places[turn.agent]
     learner = min(turn.agent, np.uint64(len(pushes) - 1))
     block = _counted_at(agents, grid, replica, turn.y, turn.x)
-    place[COUNT], cells = count_bits(block), COUNTS - 1
-    if replica.region.size:
-        inside = ones_at(grid.layout, start_of(replica.region), 0, replica.rows, turn.y, turn.x)
-        block, cells = block & inside, count_bits(inside)
-    lack = agents.targets[turn.agent] * cells / (COUNTS - 1) - count_bits(block)
-    pushes[learner] += agents.rate * lack
+    place[COUNT] = count_bits(block)
+    pushes[learner] += agents.rate * _lack(agents, grid, turn, block)
     probability = agents.probabilities[replica.number, learner, place[COUNT]]
     place[WROTE_HIGH] = chance(draw(turn.luck, turn.action), np.uint64(probability * CERTAIN))
     _write_choice(agents.turns.access, grid, turn, place[WROTE_HIGH])
+
+
+@inline
+def _lack(agents: Regulators, grid: Grid, turn: Turn, block: Any) -> Any:
+    """Return by how many cells a block falls short of the agent's target."""
+    target, cells = agents.targets[turn.agent], COUNTS - 1
+    if not agents.weights.size:
+        return target - count_bits(block)
+    lack, code, width = 0.0, np.int64(code_of(block)), 3 if grid.layout.halo_rows else cells
+    for place in range(cells):
+        weight = agents.weights[turn.y + place // width, turn.x + place % width]
+        lack += weight * (target / cells - (code >> cells - 1 - place & 1))
+    return lack
 
 
 def _look(agents: Directed, grid: Grid, replica: Replica, turn: Turn) -> None:
@@ -168,14 +178,19 @@ def _revise(agents: Regulators, grid: Grid, replica: Replica, epoch: int) -> Non
         after = count_bits(_counted_at(agents, grid, replica, place[Y], place[X]))
         entry = learner, np.uint64(place[COUNT])
         # The write was drawn by lot, so its covariance with the change is its own effect.
-        effects[entry] += (place[WROTE_HIGH] - probabilities[entry]) * (after - place[COUNT])
+        effect = (place[WROTE_HIGH] - probabilities[entry]) * (after - place[COUNT])
+        effects[entry][0] += effect
+        effects[entry][1] += effect * effect
         agents.visits[replica.number][entry] += 1
     pushes, sums = agents.pushes[replica.number], agents.sums[replica.number]
+    presumed = agents.turns.access.high == agents.turns.access.counted
     for row in range(len(pushes)):
         pushes[row] = min(max(pushes[row], 0.0), 1 + agents.slope * (COUNTS - 1))
         for m in range(COUNTS):
             up = min(max(pushes[row] - agents.slope * m, 0.0), 1.0)
-            probabilities[row, m] = up if effects[row, m] > 0 else 1 - up
+            effect, variance = effects[row, m, 0], effects[row, m, 1]
+            raises = effect > 0 if effect * effect > _SURE**2 * variance else presumed
+            probabilities[row, m] = up if raises else 1 - up
             sums[row, m] += probabilities[row, m] * (epoch >= agents.tail)
     _trace(agents, replica, epoch)
 

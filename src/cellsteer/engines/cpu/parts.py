@@ -91,7 +91,7 @@ def run_parts(
         _load(grid, cut, part, span, keys)
         if agents is not None:
             key = agents.turns.keys[part.replica]
-            replica = Replica(np.uint64(part.replica), key, places, pointer_to(rows), record.region)
+            replica = Replica(np.uint64(part.replica), key, places, pointer_to(rows))
             arrive(agents, grid, replica, span.first == 0 and span.fresh)
         for step in range(span.first, span.last + 1):
             if step > span.first:
