@@ -34,7 +34,7 @@ ZEROS = "0,0,0,0,0,0,0,0,0"
         ("learn life --target-count 10", "target_count"),
         ("learn life --target-count two", "two"),
         ("learn life --target-count 1 --out a.gif", "a.gif"),
-        ("learn W30 --target-count 1", "dimension"),
+        ("learn W30 --shape 9x9 --target-count 1", "dimension"),
         (f"steer life --strategy {ZEROS}", "9"),
         (f"steer life --strategy {ZEROS},2", "2"),
         (f"steer life --strategy {ZEROS},nan", "nan"),

@@ -10,9 +10,9 @@ from cellsteer.cli.commands import commands
 PAGE = Path(__file__).parents[2] / "docs" / "command.md"
 SECTIONS = {
     "run": ["Simulate"],
-    "learn": ["Simulate", "Learn and steer"],
-    "steer": ["Simulate", "Learn and steer", "Controllers"],
-    "reach": ["Simulate", "Reach"],
+    "learn": ["Simulate", "Worlds", "Learn and steer"],
+    "steer": ["Simulate", "Worlds", "Learn and steer", "Controllers"],
+    "reach": ["Simulate", "Worlds", "Reach"],
 }
 
 

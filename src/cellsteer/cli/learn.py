@@ -17,8 +17,14 @@ from cellsteer.cli.options import AGENTS
 from cellsteer.cli.outputs import FIGURES, format_of
 from cellsteer.cli.parameters import given_values
 from cellsteer.cli.parsing import parse_numbers
-from cellsteer.cli.starts import choose_world, read_subject
 from cellsteer.cli.strides import series_stride
+from cellsteer.cli.worlds import (
+    WorldOptions,
+    strategy_facts,
+    taking_world,
+    world_facts,
+    world_fields,
+)
 from cellsteer.control.steering import powers
 from cellsteer.control.world import Replicas
 
@@ -26,19 +32,15 @@ _FORMATS = FIGURES | {"csv", "npy", "json"}
 _NUMBERS_A_RECORD = 11  # P(0) to P(9), and the density.
 
 
+@taking_world()
 def learn(
     rule: options.RuleOrPattern,
-    shape: options.Shape = None,
-    density: options.Density = None,
-    start: options.Start = None,
-    rules: options.Rules = None,
-    boundary: options.OwnBoundary = None,
-    replicas: options.Replicas = None,
+    setting: WorldOptions,
     target_count: Annotated[
         str | None,
         Option(
             metavar="0..9",
-            help="The live cells wanted in a 3x3 block: one number, or one for each agent.",
+            help="The count wanted of the nine cells in view: one number, or one for each agent.",
             rich_help_panel=AGENTS,
         ),
     ] = None,
@@ -60,12 +62,9 @@ def learn(
     --out takes json (the strategy), png, svg, pdf, csv (P(m) over time) and npy (last P(m)).
     """
     paths = outputs.check_outputs(out, _FORMATS)
-    parsed, source = read_subject(rule, start, rules)
+    (world, cells), replicas = setting.read(rule, default_side=13), setting.replicas
     if bool(target_count) == bool(target_density):
         raise InputError("give one target: --target-count (0 to 9) or --target-density (0 to 1)")
-    world, cells = choose_world(
-        parsed, source, boundary, shape=shape, density=density, replicas=replicas, default_side=13
-    )
     copies = len(Replicas.checked(world, replicas, cells))
     own = {name: parameter.default for name, parameter in OPTIONS.items()} | given_values(given)
     numbers = _NUMBERS_A_RECORD * copies * (1 if own["shared"] else own["agents"])
@@ -89,7 +88,7 @@ def learn(
         )
     for path in paths:
         _write(lesson, path)
-    _show(lesson, paths, as_json=as_json)
+    _show(lesson, setting, paths, as_json=as_json)
 
 
 OPTIONS = {
@@ -114,34 +113,33 @@ def _write(lesson: cs.Lesson, path: Path) -> None:
             pictures.write_lesson(lesson, path)
 
 
-def _show(lesson: cs.Lesson, paths: Sequence[Path], *, as_json: bool) -> None:
+def _show(
+    lesson: cs.Lesson, setting: WorldOptions, paths: Sequence[Path], *, as_json: bool
+) -> None:
+    world = lesson.world
     setup = {
-        **outputs.attributes(lesson, "epochs", "agents"),
-        "sees": powers(lesson.strategy)[1],
+        **outputs.attributes(lesson, "method", "epochs", "agents"),
+        "sees": powers(lesson.strategy, dimensions=len(world.shape))[1],
         **outputs.attributes(lesson, "move", "rate", "shared", "seed"),
     }
-    world = lesson.world
     replicas = len(lesson.cells) if lesson.cells.ndim > len(world.shape) else None
-    lattice = display.Lattice(world.rule, world.shape, world.boundary, replicas)
     if as_json:
         learned = outputs.attributes(lesson, "targets", "probabilities", "visits")
-        print(outputs.as_json("learn", lattice.fields() | setup | learned))
+        print(outputs.as_json("learn", world_fields(world, replicas) | setup | learned))
         return
     _show_strategy(lesson)
     targets = ", ".join(f"{target:g}" for target in dict.fromkeys(lesson.targets))
-    display.show_facts(lattice.facts() | {"target": f"{targets} of 9 cells"} | setup, paths)
-    print(f"\nIf the strategy misses its target, see what any could hold:\n  {_reach_line(lesson)}")
+    aim = {"target": f"{targets} of 9 cells"}
+    display.show_facts(world_facts(world, replicas) | strategy_facts(world) | aim | setup, paths)
+    print("\nIf the strategy misses its target, see what any could hold:")
+    print(f"  {_reach_line(lesson, setting)}")
 
 
-def _reach_line(lesson: cs.Lesson) -> str:
+def _reach_line(lesson: cs.Lesson, setting: WorldOptions) -> str:
     """Return the command that surveys the lesson's world, with as many agents."""
     world, targets = lesson.world, set(lesson.targets)
-    words = ["cellsteer", "reach", str(world.rule), "--shape", "x".join(map(str, world.shape))]
+    words = ["cellsteer", "reach", str(world.rule), *setting.words(world)]
     words += ["--agents", str(lesson.agents)]
-    usual = cs.World(world.rule, world.shape)
-    for name in ("density", "boundary"):
-        if getattr(world, name) != getattr(usual, name):
-            words += [f"--{name}", str(getattr(world, name))]
     if lesson.move != "jump":
         words += ["--move", lesson.move]
     if len(targets) == 1:

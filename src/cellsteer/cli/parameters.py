@@ -31,7 +31,7 @@ def with_options(command: Command, parameters: Mapping[str, Parameter], panel: s
         for name, parameter in parameters.items()
         if (option := _option(parameter, panel))
     ]
-    return _signed(command, [*(p for p in own.values() if p.kind is not p.VAR_KEYWORD), *added])
+    return signed(command, [*(p for p in own.values() if p.kind is not p.VAR_KEYWORD), *added])
 
 
 def with_registry(
@@ -49,26 +49,32 @@ def with_registry(
     parameters = {
         name: _described(registry, name) for name in registry.parameters() if name not in shared
     }
-    return with_options(_signed(command, list(own.values())), parameters, panel)
+    return with_options(signed(command, list(own.values())), parameters, panel)
 
 
 def chosen(registry: Registry[Thing], name: str, given: Mapping[str, Any]) -> "partial[Thing]":
     """Return what makes the one thing that a command uses, refusing the options of others."""
-    with _naming_options(registry):
+    with naming_options(registry):
         registry.require_used([name], given)
     return maker(registry, name, given)
 
 
 def maker(registry: Registry[Thing], name: str, given: Mapping[str, Any]) -> "partial[Thing]":
     """Return what makes a thing from those options that it takes, having checked their values."""
-    values = {
-        key: read_target(given[key]) if given.get(key) and p.type == ArrayLike else given.get(key)
-        for key, p in registry.parameters(name).items()
-    }
-    with _naming_options(registry):
+    values = option_values(registry.parameters(name), given)
+    with naming_options(registry):
         make = registry.maker(name, values)
         make()
     return make
+
+
+def option_values(parameters: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return what was given for these parameters, with an array in place of each file of one."""
+    return {
+        name: read_target(Path(given[name])) if parameter.type == ArrayLike else given[name]
+        for name, parameter in parameters.items()
+        if given.get(name) is not None
+    }
 
 
 def given_values(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -113,19 +119,19 @@ def _option(parameter: Parameter, panel: str) -> Any:
     return Annotated[stated | None, option(help=text)]
 
 
-def _signed(command: Command, parameters: list[inspect.Parameter]) -> Command:
+def signed(command: Command, parameters: list[inspect.Parameter]) -> Command:
     """Return a copy of the command, in which Typer finds these parameters."""
 
-    def signed(**arguments: object) -> None:
+    def copied(**arguments: object) -> None:
         command(**arguments)
 
-    vars(update_wrapper(signed, command))["__signature__"] = inspect.Signature(parameters)
-    signed.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return signed
+    vars(update_wrapper(copied, command))["__signature__"] = inspect.Signature(parameters)
+    copied.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return copied
 
 
 @contextmanager
-def _naming_options(registry: Registry[Any]) -> Iterator[None]:
+def naming_options(registry: Registry[Any]) -> Iterator[None]:
     """Spell parameters in a refusal as their options, where no plain word could be meant."""
     try:
         yield

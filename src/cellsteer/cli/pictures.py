@@ -50,7 +50,8 @@ def write_lesson(lesson: cs.Lesson, path: Path) -> None:
     figure, (left, right) = plots.figure(ncols=2, figsize=(10, 4.4), width_ratios=(3, 2))
     lesson.plot(left)
     plots.density(lesson.times, lesson.density, right).set_xlabel("epoch")
-    subject = steered(lesson.world.rule, *powers(lesson.strategy, lesson.move))
+    rule = lesson.world.rule
+    subject = steered(rule, *powers(lesson.strategy, lesson.move, rule.dimensions))
     save(figure, subject, lesson.seed, path)
 
 

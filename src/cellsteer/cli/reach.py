@@ -16,7 +16,14 @@ from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
 from cellsteer.cli.parsing import parse_sizes
-from cellsteer.cli.starts import choose_world, read_rule
+from cellsteer.cli.starts import read_rule
+from cellsteer.cli.worlds import (
+    WorldOptions,
+    strategy_facts,
+    taking_world,
+    world_facts,
+    world_fields,
+)
 from cellsteer.control.agents import AgentOptions
 from cellsteer.control.breeding import Senses
 from cellsteer.control.reaching import UNDECIDED, WITHIN
@@ -28,8 +35,10 @@ if TYPE_CHECKING:
 _TARGET = "Target"
 
 
+@taking_world(without=("start", "replicas"))
 def reach(
     rule: options.Rule,
+    setting: WorldOptions,
     agents: Annotated[
         str,
         Option(
@@ -57,14 +66,11 @@ def reach(
     ] = None,
     senses: Annotated[
         Senses,
-        Option(help="What the evolved strategy knows of its 3x3 cells.", rich_help_panel=_TARGET),
+        Option(help="What the evolved strategy knows of its nine cells.", rich_help_panel=_TARGET),
     ] = "count",
     generations: Annotated[
         int, Option(help="How long the strategy evolves.", rich_help_panel=_TARGET)
     ] = 20,
-    shape: options.Shape = None,
-    density: options.Density = None,
-    boundary: options.Boundary = "periodic",
     steps: options.Steps = 10_000,
     repetitions: Annotated[
         int,
@@ -84,14 +90,12 @@ def reach(
     --out takes png, svg, pdf, csv (every strategy's density) and json.
     """
     paths = outputs.check_outputs(out, outputs.RESULT_FORMATS)
-    parsed, counts = read_rule(rule), parse_sizes("--agents", agents)
+    parsed, counts = read_rule(rule, setting.rules), parse_sizes("--agents", agents)
     if target_density is not None:
         real_number("--target-density", target_density, 0, 1)
     if evolve is not None:
         _check_evolving(evolve, target_density, counts, generations)
-    world, _ = choose_world(
-        parsed, None, boundary, shape=shape, density=density, replicas=None, default_side=100
-    )
+    world, _ = setting.world_of(parsed)
     common: dict[str, Any] = {"steps": steps, "writes": writes, "move": move}
     common |= {"rng": resolve_seed(seed), "threads": threads, "device": device}
 
@@ -111,13 +115,12 @@ def reach(
             )
         bred.strategy.save(evolve)
 
-    _, sees = powers(cs.Strategy(found.lowest_strategy))
-    lattice = display.Lattice(parsed, world.shape, boundary, None)
+    _, sees = powers(cs.Strategy(found.lowest_strategy), move, len(world.shape))
     setup = {"steps": steps, "sees": sees, "move": move, "seed": found.seed}
     if writes is not None:
         setup["writes"] = writes
     document = outputs.as_json(
-        "reach", lattice.fields() | setup | _results(found, target_density, bred)
+        "reach", world_fields(world) | setup | _results(found, target_density, bred)
     )
     outputs.write_result(
         found,
@@ -132,7 +135,8 @@ def reach(
         return
     _show_extremes(found, target_density)
     written = [*paths, evolve] if evolve else paths
-    display.show_facts(lattice.facts() | setup | _remarks(found, bred), written)
+    facts = world_facts(world) | strategy_facts(world)
+    display.show_facts(facts | setup | _remarks(found, bred), written)
 
 
 def _check_evolving(path: Path, target: float | None, counts: list[int], generations: int) -> None:
@@ -159,7 +163,7 @@ def _results(found: cs.Reach, target: float | None, bred: cs.Bred | None) -> dic
         results |= {"target_density": target, "within_reach": within, "verdict": verdicts}
     if bred is not None:
         results["evolved"] = {
-            "sees": powers(bred.strategy)[1],
+            "sees": powers(bred.strategy, dimensions=len(found.world.shape))[1],
             "distance": bred.distance,
             "verdict": bred.verdict,
             "densities": bred.densities,
@@ -206,7 +210,7 @@ def _show_extremes(found: cs.Reach, target: float | None) -> None:
 def _remarks(found: cs.Reach, bred: cs.Bred | None) -> dict[str, object]:
     facts: dict[str, object] = {"caution": found.caution} if found.caution else {}
     if bred is not None:
-        sees = powers(bred.strategy)[1]
+        sees = powers(bred.strategy, dimensions=len(found.world.shape))[1]
         facts["evolved"] = f"a run stays {bred.distance:.4f} from the target; sees the {sees}"
         facts["verdict"] = bred.verdict
     return facts

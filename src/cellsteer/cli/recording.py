@@ -13,6 +13,8 @@ from cellsteer.base.errors import InputError
 from cellsteer.cli import display, outputs
 from cellsteer.cli.outputs import FIGURES, format_of
 from cellsteer.cli.strides import picture_stride, series_stride
+from cellsteer.cli.worlds import world_facts, world_fields
+from cellsteer.control.states import populations_of
 from cellsteer.engines.job import Boundary
 from cellsteer.patterns import Embedding
 from cellsteer.patterns.pattern import FORMATS as PATTERN_FORMATS
@@ -100,27 +102,33 @@ def present(
     dimensions = result.rule.dimensions
     shape = result.cells.shape[-dimensions:]
     replicas = len(result.cells) if result.cells.ndim > dimensions else None
-    counts = last_populations(result)
-    population = counts.sum(axis=-1)
-    density = population / math.prod(shape)
     setup = {"steps": result.steps, **settings, "seed": result.seed}
-    lattice = display.Lattice(result.rule, shape, boundary, replicas)
+    if isinstance(result, cs.Outcome):
+        world = result.world
+        fields, facts = world_fields(world, replicas), world_facts(world, replicas)
+        counts = populations_of(world, result.cells)
+        population = counts[..., world.counted]
+    else:
+        lattice = display.Lattice(result.rule, shape, boundary, replicas)
+        fields, facts = lattice.fields(), lattice.facts()
+        live = last_populations(result)
+        population = live.sum(axis=-1)
+        counts = np.concatenate([math.prod(shape) - population[..., None], live], axis=-1)
+    cells = counts.sum(axis=-1)
+    density, shares = population / cells, counts / cells[..., None]
     measured: dict[str, object] = {
         "population": None if infinite else population,
         "density": density,
     }
-    empty = math.prod(shape) - population
-    shares = np.concatenate([empty[..., None], counts], axis=-1) / math.prod(shape)
     if result.rule.states > 2:
         measured |= {"state_names": last_rule(result.rule).state_names, "shares": shares}
-    document = outputs.as_json(command, lattice.fields() | setup | measured)
+    document = outputs.as_json(command, fields | setup | measured)
     for path in paths:
         _write(recording, document, path, boundary, layout)
     if as_json:
         print(document)
         return
-    facts = {
-        **lattice.facts(),
+    facts |= {
         **setup,
         "population": "infinite" if infinite else display.describe_spread(population, ",.0f"),
         "density": display.describe_spread(density, ".4f"),

@@ -53,7 +53,7 @@ def run(
         first, infinite = layout.cells, source.is_infinite(steps)
     check_pattern_outputs(paths, last_rule(running), infinite=infinite)
     boundary = choose_boundary(boundary, source)
-    sides, _, cells = choose_start(
+    sides, cells = choose_start(
         parsed, start=first, shape=shape, density=density, replicas=replicas, default_side=100
     )
     if cells is None:

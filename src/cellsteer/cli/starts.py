@@ -5,24 +5,25 @@ import re
 import reprlib
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 import cellsteer as cs
-from cellsteer.base.checks import Cells, checked_cells, whole_number
+from cellsteer.base.checks import Cells, Mask, checked_cells, whole_number
 from cellsteer.base.errors import InputError
-from cellsteer.base.limits import MAX_REPLICAS, require_cells
+from cellsteer.base.limits import MAX_REPLICAS, MAX_STATES, require_cells
 from cellsteer.cli.outputs import format_of
 from cellsteer.cli.parsing import parse_numbers, parse_shape
+from cellsteer.control.masks import parse_mask
 from cellsteer.engines.job import Boundary
 from cellsteer.evolution.images.pictures import WHITE, Picture
 from cellsteer.patterns import catagolue
+from cellsteer.patterns.drawings import Box
 from cellsteer.rules import notation, updates
 
 Source: TypeAlias = cs.Pattern | Cells | str | None  # Text is a file's name, or "single".
 
-_DEFAULT_DENSITY = 0.5
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]+\Z", re.IGNORECASE)  # No rule ends so.
 _RULE_FILE = re.compile(r"(.*\.rule)(@[^/]*|)", re.IGNORECASE)
 _RUNS = re.compile(r"[0-9bo$]+!|(?=[0-9]|.*\$)[0-9bo$]*o")
@@ -33,7 +34,6 @@ _CLEARANCE = 2  # Around a large pattern, so that it does not start in touch wit
 
 class Start(NamedTuple):
     shape: tuple[int, ...]
-    density: float
     cells: Cells | None  # None for a random start. Replicas come first, if any.
 
 
@@ -123,7 +123,7 @@ def choose_start(
     sides = parse_shape(str(default_side) if shape is None else shape, rule.dimensions)
     start = _opened(start, rule)
     if start is None:
-        return Start(sides, _DEFAULT_DENSITY if density is None else density, None)
+        return Start(sides, None)
     if density is not None:
         raise InputError("--density describes a random start; leave out either it or the start")
 
@@ -148,15 +148,24 @@ def choose_start(
             )
         require_cells(replicas, found)
         cells = np.broadcast_to(cells, (replicas, *found))
-    return Start(found, _DEFAULT_DENSITY, cells)
+    return Start(found, cells)
 
 
-def choose_world(
-    rule: cs.Rule, start: Source, boundary: Boundary | None, **lattice: Any
-) -> tuple[cs.World, Cells | None]:
-    """Return the world and any given cells, from the options that `choose_start` takes."""
-    shape, density, cells = choose_start(rule, start=start, **lattice)
-    return cs.World(rule, shape, density, choose_boundary(boundary, start)), cells
+def read_mask(option: str, text: str, shape: tuple[int, ...], rules: Path | None = None) -> Mask:
+    """Return the cells that a text marks, or those other than 0 in a file of a start's kinds."""
+    if not (_exists(text) or _EXTENSION.search(text) or _spells_pattern(text)):
+        return parse_mask(text, shape, option)
+    if _holds_array(text):
+        cells = _read_lattices(text, len(shape), MAX_STATES)
+    else:
+        cells = _in_place(_read_pattern(text, rules), shape)
+    if cells.shape != shape:
+        raise InputError(
+            f"{option} {text} has shape {cells.shape}, but the world's is {shape}; "
+            "give a mask of that shape, or change --shape"
+        )
+    mask: Mask = cells != 0
+    return mask
 
 
 def read_target(path: Path) -> Cells:
@@ -165,6 +174,18 @@ def read_target(path: Path) -> Cells:
         return _read_lattices(str(path), dimensions=2, states=2)
     pattern = _read_pattern(str(path))
     return pattern.drawing.framed(pattern.canvas or pattern.box)
+
+
+def _in_place(pattern: cs.Pattern, shape: tuple[int, ...]) -> Cells:
+    """Return a pattern on its own grid, or without one as far from the corner as in its file.
+
+    It is never centred, as a start is: a mask that had moved would still look right.
+    """
+    if pattern.canvas is None and None not in pattern.shape:
+        return pattern.centred(tuple(side or 0 for side in pattern.shape))
+    frame = pattern.canvas or Box.around([Box(0, 0, *(1, *shape)[-2:]), pattern.box])
+    cells = pattern.drawing.framed(frame)
+    return cells.ravel() if len(shape) == 1 and 1 in cells.shape else cells
 
 
 def _opened(start: Source, rule: cs.Rule, rules: Path | None = None) -> Source:

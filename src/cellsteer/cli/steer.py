@@ -11,12 +11,13 @@ import cellsteer as cs
 from cellsteer.base.errors import InputError
 from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import options
+from cellsteer.cli.controllers import HELP, read_controllers
 from cellsteer.cli.options import AGENTS, CONTROLLER
 from cellsteer.cli.outputs import attributes, check_outputs, format_of
-from cellsteer.cli.parameters import chosen, given_values
+from cellsteer.cli.parameters import given_values
 from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
-from cellsteer.cli.starts import choose_world, read_subject
+from cellsteer.cli.worlds import WorldOptions, taking_world
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.world import Replicas
 from cellsteer.engines.job import Progress
@@ -25,27 +26,23 @@ _NUMBERS = re.compile(r"([-+\d.,\s\[\]e]|nan|inf)*", re.IGNORECASE)
 _READINGS = 200  # Of the density, from which a verdict tells its trend.
 
 
+@taking_world()
 def steer(
     rule: options.RuleOrPattern,
+    setting: WorldOptions,
     strategy: Annotated[
         str | None,
         Option(
             metavar="FILE|P0,...,P9",
-            help="A file from learn or reach, or the ten chances of writing 1.",
+            help="A file from learn or reach, or the ten chances P(m).",
             rich_help_panel=AGENTS,
         ),
     ] = None,
     controller: Annotated[
         str | None,
-        Option(metavar="NAME", help="In place of a strategy.", rich_help_panel=CONTROLLER),
+        Option(metavar="NAME", help=f"In place of a strategy. {HELP}", rich_help_panel=CONTROLLER),
     ] = None,
-    shape: options.Shape = None,
-    density: options.Density = None,
-    start: options.Start = None,
-    rules: options.Rules = None,
-    boundary: options.OwnBoundary = None,
     steps: options.Steps = 10_000,
-    replicas: options.Replicas = None,
     out: options.Out = None,
     every: options.Every = 1,
     as_json: options.Json = False,
@@ -60,13 +57,10 @@ def steer(
     --out takes png, svg, pdf, gif, csv (density by step), npy, rle, cells (last cells) and json.
     """
     paths = check_outputs(out, FORMATS)
-    parsed, source = read_subject(rule, start, rules)
-    check_pattern_outputs(paths, parsed)
+    (world, cells), replicas = setting.read(rule), setting.replicas
+    check_pattern_outputs(paths, world.rule)
     own = {name: given.pop(name, None) for name in CONTROLLERS.parameters()}
     guide, agents = _guide(strategy, controller, own), given_values(given)
-    world, cells = choose_world(
-        parsed, source, boundary, shape=shape, density=density, replicas=replicas, default_side=100
-    )
     simulate: Callable[..., cs.Outcome] = partial(
         cs.steer,
         world,
@@ -98,6 +92,7 @@ def steer(
         replicas=len(Replicas.checked(world, replicas, cells, strategies)),
         steps=steps,
         every=every,
+        states=world.rule.states,
     )
     outcome = recording.result
     settings = attributes(outcome, "agents", "writes", "sees", "move")
@@ -116,7 +111,7 @@ def _guide(
     strategy: str | None, controller: str | None, own: dict[str, Any]
 ) -> cs.Strategy | cs.Controller:
     if controller is not None and strategy is None:
-        return chosen(CONTROLLERS, controller, own)()
+        return read_controllers([controller], own)[0]
     if controller is not None or strategy is None:
         raise InputError("give either --strategy, or --controller with a target")
     if given_values(own):

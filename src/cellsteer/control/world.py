@@ -23,6 +23,7 @@ from cellsteer.base.checks import (
 )
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_REPLICAS, require_cells
+from cellsteer.control.masks import parse_mask
 from cellsteer.engines.backends import allocator
 from cellsteer.engines.job import BOUNDARIES, Boundary, Job
 from cellsteer.rules import Rule, RuleLike, as_rule
@@ -45,10 +46,13 @@ class World:
         Opposite edges are joined, or cells of state 0 lie beyond them.
     shares : array_like, shape (states,), optional
         In place of `density`, the share of each state in a random start. By default they are equal.
-    actuators : array_like of the world's shape, optional
-        True at the cells that agents may write. By default, and as None afterwards, all.
-    region : array_like of the world's shape, optional
-        True at the cells where the density is measured and a target holds. By default, all.
+    actuators : array_like of the world's shape, or str, optional
+        True at the cells that agents may write. By default, and as None afterwards, all. A text is
+        "edges" or "inside", either with a depth as in "edges:2", or Python's indices and slices:
+        "10:20" on a ring, and rows by columns on a lattice, as in "10:20x30:40" or ":x0". Commas
+        join several, so "0,-1" is both ends of a ring.
+    region : array_like of the world's shape, or str, optional
+        The cells where the density is measured and a target holds, given likewise. By default, all.
     counted : int, default 1
         The state that agents count, and whose share is the density.
     written : int or sequence of ints, optional
@@ -62,6 +66,8 @@ class World:
     >>> epidemic = cs.World("sirs", (2, 2), counted=1, written=(0, 2))
     >>> float(epidemic.density_of([[0, 1], [2, 2]]))
     0.25
+    >>> cs.World("W150", 6, actuators="edges", region="1:3").actuators.astype(int).tolist()
+    [1, 0, 0, 0, 0, 1]
     """
 
     rule: Rule
@@ -212,7 +218,7 @@ def _sides(rule: Rule, shape: ShapeLike) -> tuple[int, ...]:
 def _mask(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> Mask | None:
     if given is None:
         return None
-    values = numeric(name, given)
+    values = parse_mask(given, shape, name) if isinstance(given, str) else numeric(name, given)
     if values.shape != shape:
         raise InputError(
             f"{name} has shape {values.shape}; give a mask of the world's {shape}, which is true "

@@ -1,0 +1,43 @@
+"""A world's states: as users type them, by number or by name, and how many cells have each."""
+
+import re
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from cellsteer.base.checks import Cells, Integers
+from cellsteer.base.errors import InputError
+from cellsteer.control.world import World
+from cellsteer.rules import Rule
+
+
+def parse_states(text: str, rule: Rule, name: str) -> list[int]:
+    """Read a list with commas, such as `0,recovered`. A refusal calls it `name`."""
+    return [parse_state(word, rule, name) for word in text.split(",")]
+
+
+def parse_state(given: Any, rule: Rule, name: str) -> Any:
+    """Return the number of the state that a text names. `World` checks whatever is no text."""
+    if not isinstance(given, str):
+        return given
+    word, names = given.strip().casefold(), [each.casefold() for each in rule.state_names]
+    if re.fullmatch(r"[0-9]{1,3}", word) and int(word) < rule.states:
+        return int(word)
+    if names.count(word) == 1:
+        return names.index(word)
+    named = "" if names[0] == "0" else f", or one of {reprlib.repr(list(rule.state_names))[1:-1]}"
+    raise InputError(
+        f"{name}={given!r} is no state of {rule.name}; give 0 to {rule.states - 1}{named}"
+    )
+
+
+def populations_of(world: World, cells: Cells) -> Integers:
+    """Return how many cells of the region are in each state: (..., states) for (..., *shape)."""
+    lattices, states = cells.reshape(-1, *world.shape), world.rule.states
+    inside = ... if world.region is None else world.region
+    counts = np.zeros((len(lattices), states), np.int64)
+    for lattice, count in zip(lattices, counts, strict=True):
+        for row in np.atleast_2d(lattice[inside]):  # Counting copies, at eight bytes a cell.
+            count += np.bincount(row, minlength=states)
+    return counts.reshape(*cells.shape[: -len(world.shape)], states)
