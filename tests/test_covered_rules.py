@@ -32,7 +32,6 @@ def steered_by(controller):
 
 
 FEATURES = {
-    "Lookahead": (steered_by(cs.Lookahead), RANDOM_LATTICES),
     "Team": (steered_by(cs.Team), RANDOM_LATTICES),
     "optimum": (lambda rule: cs.optimum(cs.World(rule, (3, 3)), target_density=0), RANDOM_LATTICES),
     "filtering pictures": (cs.ImageFilter, LATTICES | RANDOM_LATTICES),

@@ -97,7 +97,6 @@ def test_a_team_repairs_a_stroke():
     ("values", "message"),
     [
         (Steer.presets["A team finds no way"], "no way"),
-        ({"controller": "lookahead", "rule": "MLE4s"}, "has serial update"),
     ],
 )
 def test_a_refusal_stands_beside_the_controller_until_another_is_chosen(values, message):

@@ -25,6 +25,7 @@ MAX_GENERATIONS = 10**8
 MAX_PATCHES = 2**27  # On a terrain: over 11,000 a side.
 MAX_VALUE = 1e100  # Of a reward, a rock or a pit, so that no sum of them overflows.
 MAX_VIEW = 99  # The side of what an agent sees.
+MAX_FORECAST = 2**20  # Updates of cells with which a Lookahead agent chooses one write.
 MAX_REPETITIONS = 10**5
 MAX_SOLVED_CELLS = 20  # In a world that is solved exactly, over all its lattices.
 MAX_ROWS = 10**8  # In a sweep.

@@ -7,7 +7,8 @@ from typing import Protocol, TypeAlias, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cellsteer.base.checks import Cells, Floats, Integers, Mask
+from cellsteer.base.checks import Cells, Floats, Integers, Mask, whole_number
+from cellsteer.base.errors import InputError
 from cellsteer.base.streams import CHOICE, Keys, uniforms
 from cellsteer.control.world import World
 from cellsteer.engines.agents import PASS
@@ -87,6 +88,11 @@ class Sight:
         """Which of `cells` lie in the world's region. None past a dead boundary does."""
         return self._seen(self._world.region)
 
+    @property
+    def writable(self) -> Mask:
+        """Which of `cells` are actuators. None past a dead boundary is."""
+        return self._seen(self._world.actuators)
+
     def _seen(self, mask: Mask | None) -> Mask:
         world, shape = self._world, self.cells.shape
         whole = np.broadcast_to(True, world.shape) if mask is None else mask
@@ -121,6 +127,8 @@ class Controller(Protocol):
 
     Any object with a `view` and a method `begin` is one. If it has a `target_density`, the outcome
     says whether that was reached. Its `usual_agents`, if any, is the default number of agents.
+    With a `write_radius`, an agent may write any actuator that near to where it landed, in rows and
+    in columns.
 
     Examples
     --------
@@ -145,9 +153,25 @@ class Controller(Protocol):
 
         With a view, an answer is (replicas, writes) values: one of the world's `written` states, or
         PASS. Without one, it is (replicas, up to `writes`, 3): an actuator's row and column, and
-        such a value. A ring has no row, so there the last axis has 2.
+        such a value. With a `write_radius` it is (replicas, writes, 3), and the row and column
+        count from where the agent landed. A ring has no row, so there the last axis has 2.
 
         Parameters
         ----------
         setting : Setting
         """
+
+
+def write_radius_of(controller: Controller) -> int:
+    """Return how far from where it lands an agent may write, which is never out of its sight."""
+    radius = whole_number("write_radius", getattr(controller, "write_radius", 0))
+    if radius and controller.view is None:
+        raise InputError(
+            f"write_radius={radius} is for agents that land, and these choose; leave it out"
+        )
+    if radius and whole_number("view", controller.view) <= 2 * radius:
+        raise InputError(
+            f"write_radius={radius} reaches past a view of {controller.view}; "
+            "use at most half of the view"
+        )
+    return radius

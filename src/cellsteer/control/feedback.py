@@ -1,13 +1,15 @@
 """How an agent that sees only small views decides whether the world needs more cells or fewer."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cellsteer.base.checks import Floats
 from cellsteer.control.controllers import Setting
-from cellsteer.control.world import World
+from cellsteer.rules import Rule
+from cellsteer.simulation.runs import run
 
 # Crowded agents change the world fast, so they must forget fast.
 _CELLS_A_VIEW_REMEMBERED = 8
@@ -18,6 +20,7 @@ _LEAST_LEEWAY, _MOST_LEEWAY = 0.25, 0.8  # Of the way from the target to 0, or t
 _CROWDED = 40  # Cells for each agent.
 _ERRORS_TO_SATURATE = 1.5
 _CAUTION = 4  # The first drift, times the memory.
+_TRIED_SIDE = 64
 
 
 class Feedback:
@@ -27,11 +30,13 @@ class Feedback:
     shortfall slowly, and so removes the offset that the lack alone would leave.
     """
 
-    def __init__(self, setting: Setting, target: float, view: int) -> None:
-        self._target, self._agents = target, setting.agents
-        self._coverage = _coverage(setting.world, view)
-        share = math.prod(setting.world.shape) / max(setting.agents, 1)
-        self._memory = min(max(share / _CELLS_A_VIEW_REMEMBERED, _SHORTEST_MEMORY), _LONGEST_MEMORY)
+    def __init__(self, setting: Setting, target: float) -> None:
+        world, self._target, self._agents = setting.world, target, setting.agents
+        places = math.prod(world.shape) if world.actuators is None else int(world.actuators.sum())
+        share = places / max(setting.agents, 1)
+        # Views of a small region are rare, and as many of them would reach too far into the past.
+        memory = min(share / _CELLS_A_VIEW_REMEMBERED, _LONGEST_MEMORY)
+        self._memory = max(memory * min(world.measured / places, 1), _SHORTEST_MEMORY)
         # No drift outweighs the lack in a world that is empty, or full. Crowded agents need the
         # most, since the mean of their few views is skewed, and they can best undo an overshoot.
         leeway = min(max(_CROWDED / share, _LEAST_LEEWAY), _MOST_LEEWAY)
@@ -42,37 +47,39 @@ class Feedback:
         self._lack, self._drift = np.zeros((2, setting.replicas, setting.agents))
         # An overshoot into a state that the rule keeps may be final, so agents first aim short.
         end = round(target)
-        if setting.world.rule.table[-end] == end:
+        if keeps(world.rule, world.counted, end):
             room = abs(target - end)
             caution = min(_CAUTION / self._memory, 2 * room, 0.5 - room)
             self._drift += -caution if end else caution
             self._lack -= self._drift  # So that the first views decide the first push.
 
-    def wants_more(self, step: int, densities: Floats) -> NDArray[np.bool_]:
+    def wants_more(self, step: int, counted: Floats, inside: Floats) -> NDArray[np.bool_]:
         """Say for each of a step's (replicas, writes) views whether its agent pushes up.
 
+        The shares of each view that are `inside` the region, and `counted` there, are given.
         A view counts only after its turn, or whoever sees cells would tend to think them too many.
         """
-        agents, writes = self._agents, densities.shape[1]
-        rising = np.empty(densities.shape, np.bool_)
+        agents, writes = self._agents, counted.shape[1]
+        rising = np.empty(counted.shape, np.bool_)
         for first in range(0, writes, agents):  # No agent has two turns in one round.
             turns = slice(first, min(first + agents, writes))
             who = (step * writes + np.arange(turns.start, turns.stop)) % agents
             lack, drift = self._lack[:, who], self._drift[:, who]
-            urge, shortfall = lack + drift, self._target - densities[:, turns] / self._coverage
+            weight = inside[:, turns]
+            urge, shortfall = lack + drift, self._target * weight - counted[:, turns]
             rising[:, turns] = urge > 0
             # While agents already push as hard as they can, a sum would only wind up.
             drift += (np.sign(lack) * urge < self._saturation) * (
                 shortfall / (_MEMORIES_TO_DRIFT * self._memory)
             )
-            self._lack[:, who] = lack + (shortfall - lack) / self._memory
+            self._lack[:, who] = lack + (shortfall - weight * lack) / self._memory
             self._drift[:, who] = drift.clip(*self._drifts)
         return rising
 
 
-def _coverage(world: World, view: int) -> float:
-    """Return the mean share of a view that is on the lattice. The rest is seen as dead."""
-    if world.boundary == "periodic":
-        return 1.0
-    offsets = np.abs(np.arange(view) - view // 2)
-    return math.prod(float((1 - offsets / side).clip(0).mean()) for side in world.shape)
+@lru_cache(maxsize=1024)
+def keeps(rule: Rule, counted: int, end: int) -> bool:
+    """Say whether, noise aside, uniform cells with a density of 0, or of 1, stay at that `end`."""
+    states = [state for state in range(rule.states) if (state == counted) == end]
+    cells = np.multiply.outer(states, np.ones((_TRIED_SIDE,) * rule.dimensions, np.uint8))
+    return bool(((run(rule.with_noise(0), cells, 1, rng=0, threads=1) == counted) == end).all())

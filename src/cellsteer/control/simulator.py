@@ -32,6 +32,7 @@ class Simulator:
         cells: Cells,
         keys: Keys,
         device: Device = "cpu",
+        write_radius: int = 0,
     ) -> None:
         """Take over the (replicas, *shape) `cells`."""
         if view is not None and not whole_number("view", view, 1, MAX_VIEW) % 2:
@@ -41,6 +42,7 @@ class Simulator:
         size = setting.writes * (math.prod(self._view_shape) + 64) + 32 * setting.agents
         require_memory(replicas * size, "the agents' views", "use fewer agents or replicas")
         self.setting, self.view, self.step = setting, view, 0
+        self._write_radius = write_radius
         self._turns = options.turns(world, keys, resumable=True)._replace(
             actions=setting.writes if view else 0
         )
@@ -106,26 +108,37 @@ class Simulator:
         array = integers("the controller's answer", answer)
         replicas, budget, axes = self.sites.shape
         chooses = self.view is None
-        if (
-            array.shape[:1] + array.shape[2:] != (replicas, axes + 1)[: 1 + chooses]
-            or array.ndim < 2
-        ):
-            wanted = f"({replicas}, {f'up to {budget}, {axes + 1}' if chooses else budget})"
+        place = (axes + 1,) if chooses or self._write_radius else ()
+        if array.shape[:1] + array.shape[2:] != (replicas, *place) or array.ndim < 2:
+            sides = replicas, f"up to {budget}" if chooses else budget, *place
+            wanted = f"({', '.join(map(str, sides))})"
             raise InputError(f"the controller's answer has shape {array.shape}; give {wanted}")
         if array.shape[1] > budget or (array.shape[1] < budget and not chooses):
             raise InputError(
                 f"the controller made {array.shape[1]} writes in step {self.step}, and its budget "
                 f"is {budget}; give one for each agent, with PASS for any that declines"
             )
-        sites, values = (array[..., :-1], array[..., -1]) if chooses else (self.sites, array)
+        sites, values = (array[..., :-1], array[..., -1]) if place else (self.sites, array)
         if not (allowed := self._allowed.take(values - (PASS - 1), mode="clip")).all():
             states = reprlib.repr(list(self.setting.world.written))[1:-1]
             raise InputError(
                 f"the controller wrote {values[~allowed][0]}; write {states} or PASS (-1)"
             )
-        if chooses:
+        if self._write_radius:
+            sites = self._near_landing(sites * (values != PASS)[..., None])
+        if place:
             self._require_actuators(sites[values != PASS])
         return sites, values
+
+    def _near_landing(self, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
+        world, radius = self.setting.world, self._write_radius
+        if (far := ((offsets < -radius) | (offsets > radius)).any(axis=-1)).any():
+            raise InputError(
+                f"the controller wrote {tuple(offsets[far][0].tolist())} from where an agent "
+                f"landed; keep within its write_radius of {radius}"
+            )
+        sites = self.sites + offsets
+        return sites % world.shape if world.boundary == "periodic" else sites
 
     def _require_actuators(self, sites: NDArray[np.int64]) -> None:
         world = self.setting.world
@@ -137,5 +150,5 @@ class Simulator:
         if world.actuators is not None and (barred := ~world.actuators[tuple(sites.T)]).any():
             raise InputError(
                 f"the controller wrote at {tuple(sites[barred][0].tolist())}, which is no "
-                "actuator; write only where setting.world.actuators is true"
+                "actuator; write only where sight.writable is true"
             )

@@ -14,7 +14,7 @@ from cellsteer.base.html import note
 from cellsteer.base.limits import MAX_STEPS, require_memory
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed, thresholds
 from cellsteer.control.agents import USUAL_AGENTS, AgentOptions, Move, flat_region
-from cellsteer.control.controllers import Controller, Policy, Setting
+from cellsteer.control.controllers import Controller, Policy, Setting, write_radius_of
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.strategy import Strategy, is_density
@@ -45,7 +45,7 @@ class Outcome(Trajectory):
     move : {"jump", "walk", "choose"}
         How they came to their cells.
     sees : str
-        What each agent could see, in words.
+        What each agent could see, in words, and how far it could write if beyond its own cell.
     held : float, or array with one for each replica
         The mean density over every step of the last tenth of the run.
     target_density : float or None
@@ -185,7 +185,8 @@ def steer(
         acting = followers(guide, options.turns(world, keys))
         cells = backend(job.device).run(world.rule, cells, steps, keys, record, job, acting)
     else:
-        simulator = Simulator(setting, guide.view, options, cells, keys, job.device)
+        radius = write_radius_of(guide)
+        simulator = Simulator(setting, guide.view, options, cells, keys, job.device, radius)
         policy = policy_of(guide, setting)
         cells = _follow(policy, simulator, steps, record, job)
 
@@ -239,7 +240,9 @@ def powers(
         if move == "walk":
             raise InputError("move='walk' is for agents that land, and these choose; leave it out")
         return "choose", "whole lattice" if dimensions == 2 else "whole ring"
-    return move, f"{guide.view}x{guide.view} view" if dimensions == 2 else f"{guide.view}-cell view"
+    sees = f"{guide.view}x{guide.view} view" if dimensions == 2 else f"{guide.view}-cell view"
+    radius = write_radius_of(guide)
+    return move, f"{sees}, writes within {radius}" if radius else sees
 
 
 def followers(strategy: Strategy, turns: Turns) -> Followers:

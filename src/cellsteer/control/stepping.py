@@ -13,7 +13,7 @@ from cellsteer.base.streams import (
     resolve_seed,
 )
 from cellsteer.control.agents import AgentOptions, Move, flat_region
-from cellsteer.control.controllers import PASS, Controller, Policy, Setting
+from cellsteer.control.controllers import PASS, Controller, Policy, Setting, write_radius_of
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.steering import (
@@ -100,7 +100,8 @@ class Steering:
             self._run = _Following(guide, world, options, cells, keys)
         else:
             setting = Setting(world, 1, options.agents, options.writes, threads=1)
-            self._run = Simulator(setting, guide.view, options, cells, keys)
+            radius = write_radius_of(guide)
+            self._run = Simulator(setting, guide.view, options, cells, keys, write_radius=radius)
             self._policy = policy_of(guide, setting)
 
     @property

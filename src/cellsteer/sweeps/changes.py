@@ -58,6 +58,12 @@ CHANGES = (
         "the island search has improved",
         lambda given: given.get("method") == "islands",
     ),
+    Change(
+        4,
+        "steer",
+        "the lookahead controller has improved again",
+        lambda given: given.get("controller") == "lookahead",
+    ),
 )
 REVISION = max(change.revision for change in CHANGES)
 

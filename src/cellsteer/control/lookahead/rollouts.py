@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.base.checks import Cells, Floats
+from cellsteer.base.checks import Cells, Floats, Mask
 from cellsteer.base.streams import draw
 from cellsteer.circuits.compiling import Stepper, own_stepper
 from cellsteer.circuits.steppers import call_stepper
+from cellsteer.control.lookahead.agents import VIEW
 from cellsteer.jit.compiling import inline, kernel
 from cellsteer.jit.pointers import Pointer, address_of, aligned, pointer_to, shifted
 from cellsteer.jit.words import LANE_BITS, LANES, count_bits, load, store
@@ -20,7 +21,6 @@ from cellsteer.rules import Rule
 
 Lanes = NDArray[np.uint64]
 
-VIEW = 7
 SAMPLES_SHAPE = (256, LANE_BITS, LANE_BITS)
 
 _TILE, _ABREAST = 16, 4
@@ -40,6 +40,7 @@ _EDGE_DEPTH = 3
 _MIDDLE_OUT = (3, 2, 4, 1, 5, 0, 6)
 _CORNERS = LANE_BITS - _TILE + 1  # The places for a tile along one side of a picture.
 _PLACE_BITS = 20  # Number the cells of the samples.
+_EVERYWHERE = np.empty((0, 0, VIEW, VIEW), np.bool_)
 
 
 class Samples(NamedTuple):
@@ -68,11 +69,18 @@ class Rollouts:
         height = _TILE * max(1, guesses // _ABREAST)
         scratch = np.empty(4 * _APART + LANES, np.uint64)
         stepper, start = own_stepper(rule, east=8 * _APART), np.empty(height, np.uint64)
-        self._arguments = stepper, scratch, start, np.array(weights), guesses, samples
+        region = np.full(height, ~np.uint64(0))
+        self._arguments = stepper, scratch, start, region, np.array(weights), guesses, samples
 
-    def predict(self, views: Cells, wanted: NDArray[np.bool_], step: int, growth: Floats) -> None:
-        """Where `wanted`, set `growth` to the weighted mean of the cells that a flip adds."""
-        _predict(*self._arguments, views, wanted, step, growth)
+    def growth(self, views: Cells, inside: Mask | None, wanted: Mask, step: int) -> Floats:
+        """Return, where `wanted`, the weighted mean of the cells that a flip adds to the region.
+
+        That is the cells `inside`, continued outward from the view's rim, or else all.
+        """
+        growth = np.zeros(wanted.shape)
+        inside = _EVERYWHERE if inside is None else np.ascontiguousarray(inside)
+        _predict(*self._arguments, views, inside, wanted, step, growth)
+        return growth
 
 
 @kernel
@@ -109,11 +117,13 @@ def _predict(
     stepper: Stepper,
     scratch: Lanes,
     start: Lanes,
+    region: Lanes,
     weights: NDArray[np.int64],
     guesses: int,
     samples: Samples,
     views: Cells,
-    wanted: NDArray[np.bool_],
+    inside: Mask,
+    wanted: Mask,
     step: int,
     growth: Floats,
 ) -> None:
@@ -124,12 +134,14 @@ def _predict(
             continue
         view = views[replica, write]
         _lay_view(start, view, tiles)
+        if inside.size:
+            _lay_region(region, inside[replica, write], tiles)
         if guesses:
             _lay_surroundings(start, view, samples, draw(np.uint64(step), write))
-        kept = _future(stepper, room, start, weights, guesses == 0)
+        kept = _future(stepper, room, start, region, weights, guesses == 0)
         for top in range(0, len(start), _TILE):
             start[top + _MIDDLE] ^= tiles << np.uint64(_MIDDLE)
-        flipped = _future(stepper, room, start, weights, guesses == 0)
+        flipped = _future(stepper, room, start, region, weights, guesses == 0)
         growth[replica, write] = (flipped - kept) / (max(guesses, 1) * weights.sum())
 
 
@@ -141,6 +153,17 @@ def _lay_view(start: Lanes, view: Cells, tiles: Any) -> None:
             row |= np.uint64(view[y - _FIRST, x]) << np.uint64(_FIRST + x)
         for top in range(0, len(start), _TILE):
             start[top + y] = row * tiles
+
+
+@inline
+def _lay_region(region: Lanes, inside: Mask, tiles: Any) -> None:
+    for y in range(_TILE):
+        row = np.uint64(0)
+        for x in range(_TILE):
+            nearest = inside[min(max(y - _FIRST, 0), VIEW - 1), min(max(x - _FIRST, 0), VIEW - 1)]
+            row |= np.uint64(nearest) << np.uint64(x)
+        for top in range(0, len(region), _TILE):
+            region[top + y] = row * tiles
 
 
 @inline
@@ -165,7 +188,12 @@ def _lay_surroundings(start: Lanes, view: Cells, samples: Samples, origin: Any) 
 
 @inline
 def _future(
-    stepper: Stepper, room: Pointer, start: Lanes, weights: NDArray[np.int64], still: bool
+    stepper: Stepper,
+    room: Pointer,
+    start: Lanes,
+    region: Lanes,
+    weights: NDArray[np.int64],
+    still: bool,
 ) -> int:
     """Return the weighted sum of the populations that follow `start`, which is a lane a row.
 
@@ -189,6 +217,6 @@ def _future(
             free = _INSIDE_RIM if _FIRST < y < _END - 1 else np.uint64(0)
             cells[y] = cells[y] & free | start[y] & ~free
         for y in range(height if weight else 0):
-            total += weight * count_bits(cells[y])
+            total += weight * count_bits(cells[y] & region[y])
         source = cells
     return total
