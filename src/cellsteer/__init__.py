@@ -28,6 +28,13 @@ from cellsteer.control import (
     reach,
     steer,
 )
+from cellsteer.control.exact import (
+    ControlAnswer,
+    Predecessor,
+    load_control,
+    predecessor,
+    solve_control,
+)
 from cellsteer.control.team import NoWayError
 from cellsteer.evolution import (
     Checkerboard,
@@ -77,6 +84,7 @@ __all__ = [
     "Bred",
     "Checkerboard",
     "Comparison",
+    "ControlAnswer",
     "Controller",
     "ControllerComparison",
     "Density",
@@ -100,6 +108,7 @@ __all__ = [
     "Plan",
     "Planner",
     "Plurality",
+    "Predecessor",
     "QLearner",
     "RandomRover",
     "Reach",
@@ -131,11 +140,13 @@ __all__ = [
     "history",
     "image_error",
     "learn",
+    "load_control",
     "load_filter",
     "load_strategy",
     "load_sweep",
     "optimum",
     "plan",
+    "predecessor",
     "random_cells",
     "reach",
     "read_experiment",
@@ -146,6 +157,7 @@ __all__ = [
     "salt_and_pepper",
     "score",
     "simulate",
+    "solve_control",
     "solve_mdp",
     "steer",
     "sweep",

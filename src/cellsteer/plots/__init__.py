@@ -12,6 +12,7 @@ from cellsteer.plots.lattices import lattice, space_time
 from cellsteer.plots.missions import harvest, save_mission
 from cellsteer.plots.optima import least_distances
 from cellsteer.plots.particles import filtered
+from cellsteer.plots.plans import control_plan
 from cellsteer.plots.scores import accuracy, fitness
 from cellsteer.plots.strategies import reach
 from cellsteer.plots.sweeps import sweep
@@ -21,6 +22,7 @@ __all__ = [
     "MAX_FRAMES",
     "PALETTE",
     "accuracy",
+    "control_plan",
     "density",
     "figure",
     "filtered",
