@@ -4,6 +4,7 @@ from cellsteer.control.agents import Move
 from cellsteer.control.breeding import Bred, evolve_strategy
 from cellsteer.control.comparison import ControllerComparison, compare_controllers
 from cellsteer.control.controllers import PASS, Controller, Setting, Sight
+from cellsteer.control.greedy import Greedy
 from cellsteer.control.learning import Lesson, learn
 from cellsteer.control.lookahead import Lookahead
 from cellsteer.control.optimum import Optimum, Shortfall, optimum
@@ -19,6 +20,7 @@ __all__ = [
     "Bred",
     "Controller",
     "ControllerComparison",
+    "Greedy",
     "Lesson",
     "Lookahead",
     "Move",
