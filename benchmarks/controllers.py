@@ -11,7 +11,7 @@ from benchmarks.table import Row, versus
 from cellsteer.control.reaching import STRATEGIES
 
 WORLD = cs.World(LIFE, (SIDE, SIDE))
-STEPS, REACH_STEPS, REPETITIONS = 10_000, 2000, 16
+STEPS, GREEDY_STEPS, REACH_STEPS, REPETITIONS = 10_000, 1000, 2000, 16
 
 
 def rows() -> Iterator[Row]:
@@ -25,6 +25,8 @@ def rows() -> Iterator[Row]:
     )
     for result in ours:
         yield versus(result, mesa, target=1)
+    for result in race(_greedy("life"), _greedy("sirs")):
+        yield versus(result, mesa)
 
 
 def _reach() -> Row:
@@ -52,4 +54,14 @@ def _following(controller: cs.Controller, label: str) -> Entrant:
         f"{label}, Life, {SIDE}², {AGENTS} agents, {STEPS:,} steps",
         STEPS,
         lambda: cs.steer(WORLD, controller, agents=AGENTS, steps=STEPS, rng=0, threads=1),
+    )
+
+
+def _greedy(rule: str) -> Entrant:
+    """The target lies between the ends, so that the agents never rest."""
+    world, greedy = cs.World(rule, (SIDE, SIDE)), cs.Greedy(target_density=0.1)
+    return timed(
+        f"Greedy to density 0.1, {rule}, {SIDE}², {AGENTS} agents, {GREEDY_STEPS:,} steps",
+        GREEDY_STEPS,
+        lambda: cs.steer(world, greedy, agents=AGENTS, steps=GREEDY_STEPS, rng=0, threads=1),
     )

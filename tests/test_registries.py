@@ -114,7 +114,7 @@ def test_the_command_makes_them(command):
     assert (result["population"], result["width"]) == (5, 5)
     assert command(f"{steer} --no-ink --json")["population"] == 0
     assert "--width=-1 is out of range" in command(f"{steer} --width -1", 2)
-    assert "belongs to the lookahead or team" in command(f"{steer} --target-density 0", 2)
+    assert "belongs to the greedy or lookahead or team" in command(f"{steer} --target-density 0", 2)
 
     score = "score W255 --task constant --samples 9 --json"
     assert command(score)["value"] == [0]

@@ -26,6 +26,7 @@ def test_a_steering_goes_on_in_a_new_process():
         cs.Steering(LIFE, cs.Team(0.2), agents=7, rng=0),
         cs.Steering(LIFE, cs.Team(target_pattern=np.ones((2, 2), int)), agents=7, rng=0),
         cs.Steering(LIFE, cs.Lookahead(0.1), move="walk", rng=0),
+        cs.Steering(cs.World("sirs", (24, 24)), cs.Greedy(0.1), agents=3, rng=0),
         cs.Steering(cs.World("MGE5s", (24, 24)), [0.5] * 10, move="walk", rng=0),
     ]
     for run in runs:
