@@ -166,3 +166,24 @@ def test_the_users_own_controller_is_imported_by_module_or_by_file(cellsteer, ow
 )
 def test_a_controller_that_cannot_be_made_is_refused(cellsteer, own, given, words):
     assert words in cellsteer.refusal(f"{own} {given}")
+
+
+SWEEP = 'experiment = "steer"\n[fixed]\nrule = "I"\nshape = 4\nsteps = 40\ncontroller = "{}"\n'
+
+
+def test_a_sweep_adds_the_controllers_that_the_command_line_names(cellsteer, own):
+    Path("a.toml").write_text(SWEEP.format("lookahead") + "target_density = 0\nvalue = 1")
+    given = "--out results --controller own_controllers.py:Constant"
+    cellsteer.text(f"sweep a.toml {given} --threads 1")
+    table = cs.load_sweep("results")
+    assert dict(zip(table.controller, table.held, strict=True)) == {"Constant": 1, "lookahead": 0}
+    assert cellsteer.json(f"sweep {given} --replay 0")["as_stored"]
+    assert cellsteer.json("sweep --out results --replay 1")["as_stored"]
+    assert "your controller Constant" in cellsteer.refusal("sweep --out results --replay 0")
+
+
+def test_a_sweeps_file_runs_no_code(cellsteer):
+    Path("mine.py").write_text("open('ran', 'w').close()")
+    Path("a.toml").write_text(SWEEP.format("mine.py:Mine"))
+    assert "--controller" in cellsteer.refusal("sweep a.toml --out results")
+    assert not Path("ran").exists()

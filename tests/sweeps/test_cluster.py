@@ -50,6 +50,16 @@ def fatal(a):
         os._exit(1)
     return a
 """
+COIN = """
+class Coin:
+    view = 1
+
+    def __init__(self, bias):
+        self.bias = bias
+
+    def begin(self, setting):
+        return lambda sight: sight.random(setting.writes) < self.bias
+"""
 
 
 class Cluster:
@@ -141,6 +151,16 @@ def test_a_worker_killed_midway_changes_nothing(kind, cluster, local_module, tmp
     killed = []
     remote = call(out=tmp_path / "remote", scheduler=scheduler, progress=kill_once)
     assert 0.1 < killed[0] < 1
+    assert remote.failed == 0
+    assert_frame_equal(remote.to_frame(), call(out=tmp_path / "local", threads=1).to_frame())
+
+
+def test_a_controller_from_a_local_file_is_sent_to_the_workers(cluster, local_module, tmp_path):
+    cluster.staff(2)
+    vary = {"controller": [local_module("coins", COIN).Coin], "bias": [0.2, 0.8]}
+    fixed = {"rule": "I", "shape": 6, "steps": 10}
+    call = partial(cs.sweep, "steer", vary, fixed=fixed, repetitions=5, rng=0)
+    remote = call(out=tmp_path / "remote", scheduler=cluster.client)
     assert remote.failed == 0
     assert_frame_equal(remote.to_frame(), call(out=tmp_path / "local", threads=1).to_frame())
 

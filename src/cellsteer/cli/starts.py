@@ -4,7 +4,6 @@ import os
 import re
 import reprlib
 from pathlib import Path
-from tokenize import TokenError
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,23 +11,18 @@ import numpy as np
 import cellsteer as cs
 from cellsteer.base.checks import Cells, Mask, checked_cells, whole_number
 from cellsteer.base.errors import InputError
-from cellsteer.base.limits import MAX_REPLICAS, MAX_STATES, require_cells
-from cellsteer.cli.outputs import format_of
+from cellsteer.base.limits import MAX_REPLICAS, require_cells
 from cellsteer.cli.parsing import parse_numbers, parse_shape
+from cellsteer.control.cell_files import EXTENSION, holds_array, is_picture, read_array, read_mask
 from cellsteer.control.masks import parse_mask
 from cellsteer.engines.job import Boundary
-from cellsteer.evolution.images.pictures import WHITE, Picture
 from cellsteer.patterns import catagolue
-from cellsteer.patterns.drawings import Box
 from cellsteer.rules import notation, updates
 
 Source: TypeAlias = cs.Pattern | Cells | str | None  # Text is a file's name, or "single".
 
-_EXTENSION = re.compile(r"\.[a-z][a-z0-9]+\Z", re.IGNORECASE)  # No rule ends so.
 _RULE_FILE = re.compile(r"(.*\.rule)(@[^/]*|)", re.IGNORECASE)
 _RUNS = re.compile(r"[0-9bo$]+!|(?=[0-9]|.*\$)[0-9bo$]*o")
-_ARRAYS = ("npy", "png")
-_OTHER_IMAGES = ("bmp", "gif", "jpeg", "jpg", "tif", "tiff", "webp")
 _CLEARANCE = 2  # Around a large pattern, so that it does not start in touch with itself.
 
 
@@ -57,7 +51,7 @@ def read_rule(text: str, folder: Path | None = None) -> cs.Rule:
 
 def read_schedule(text: str) -> cs.Schedule | None:
     """Return the rules in turn that a text spells, unless it names a file: "gun for 2.rle"."""
-    is_file = _exists(text) or _EXTENSION.search(text) or _RULE_FILE.fullmatch(text)
+    is_file = _exists(text) or EXTENSION.search(text) or _RULE_FILE.fullmatch(text)
     return cs.Schedule.parse(text) if notation.is_schedule(text) and not is_file else None
 
 
@@ -68,14 +62,14 @@ def read_subject(text: str, start: str | None, rules: Path | None) -> tuple[cs.R
     try:
         rule = read_rule(text, rules)
     except InputError:
-        is_pattern = _exists(text) or _EXTENSION.search(text) or _spells_pattern(text)
+        is_pattern = _exists(text) or EXTENSION.search(text) or _spells_pattern(text)
         if _RULE_FILE.fullmatch(text) or not is_pattern:
             raise
     else:
         # A pattern may name the very rule that is given as a file.
         beside = Path(text).parent if _RULE_FILE.fullmatch(text) else None
         return rule, _opened(start, rule, rules or beside)
-    if format_of(Path(text)) in _ARRAYS + _OTHER_IMAGES:
+    if holds_array(text):
         raise InputError(f"{text} holds no rule; name one, as in: life --start {text}")
     if start is not None:
         raise InputError(f"{text} is a start already; leave out --start, or give a rule instead")
@@ -151,46 +145,29 @@ def choose_start(
     return Start(found, cells)
 
 
-def read_mask(option: str, text: str, shape: tuple[int, ...], rules: Path | None = None) -> Mask:
-    """Return the cells that a text marks, or those other than 0 in a file of a start's kinds."""
-    if not (_exists(text) or _EXTENSION.search(text) or _spells_pattern(text)):
+def choose_mask(option: str, text: str, shape: tuple[int, ...], rules: Path | None) -> Mask:
+    """Return the cells that a text marks, or a file."""
+    if not (_exists(text) or EXTENSION.search(text)):
         return parse_mask(text, shape, option)
-    if _holds_array(text):
-        cells = _read_lattices(text, len(shape), MAX_STATES)
-    else:
-        cells = _in_place(_read_pattern(text, rules), shape)
-    if cells.shape != shape:
+    if (mask := read_mask(text, shape, rules)).shape != shape:
         raise InputError(
-            f"{option} {text} has shape {cells.shape}, but the world's is {shape}; "
+            f"{option} {text} has shape {mask.shape}, but the world's is {shape}; "
             "give a mask of that shape, or change --shape"
         )
-    mask: Mask = cells != 0
     return mask
 
 
 def read_target(path: Path) -> Cells:
     """Return the picture in a file of any kind that a start may be."""
-    if _holds_array(str(path)):
+    if holds_array(str(path)):
         return _read_lattices(str(path), dimensions=2, states=2)
     pattern = _read_pattern(str(path))
     return pattern.drawing.framed(pattern.canvas or pattern.box)
 
 
-def _in_place(pattern: cs.Pattern, shape: tuple[int, ...]) -> Cells:
-    """Return a pattern on its own grid, or without one as far from the corner as in its file.
-
-    It is never centred, as a start is: a mask that had moved would still look right.
-    """
-    if pattern.canvas is None and None not in pattern.shape:
-        return pattern.centred(tuple(side or 0 for side in pattern.shape))
-    frame = pattern.canvas or Box.around([Box(0, 0, *(1, *shape)[-2:]), pattern.box])
-    cells = pattern.drawing.framed(frame)
-    return cells.ravel() if len(shape) == 1 and 1 in cells.shape else cells
-
-
 def _opened(start: Source, rule: cs.Rule, rules: Path | None = None) -> Source:
     """Read `start` if it names a pattern file. The given rule replaces the file's."""
-    if isinstance(start, str) and start != "single" and not _holds_array(start):
+    if isinstance(start, str) and start != "single" and not holds_array(start):
         return _read_pattern(start, rules).with_rule(rule)
     return start
 
@@ -203,17 +180,12 @@ def _read_pattern(text: str, rules: Path | None = None) -> cs.Pattern:
 
 
 def _spells_pattern(text: str) -> bool:
-    is_code = catagolue.CODE.fullmatch(os.fsencode(text)) and not _EXTENSION.search(text)
+    is_code = catagolue.CODE.fullmatch(os.fsencode(text)) and not EXTENSION.search(text)
     return bool(is_code or _RUNS.fullmatch(text))
 
 
 def _exists(text: str) -> bool:
     return os.path.exists(text)  # noqa: PTH110  Never raises, even of a name that is too long.
-
-
-def _holds_array(path: str) -> bool:
-    """Other images count too, so that the reader of pictures takes or refuses them."""
-    return format_of(Path(path)) in _ARRAYS + _OTHER_IMAGES
 
 
 def _room_for(pattern: cs.Pattern, default_side: int) -> tuple[int, ...]:
@@ -232,34 +204,16 @@ def _single_cell(shape: tuple[int, ...]) -> Cells:
 
 
 def _read_lattices(path: str, dimensions: int, states: int) -> Cells:
-    if format_of(Path(path)) != "npy":
-        return _read_image(path, dimensions)
-    try:
-        # Mapping unpickles nothing, and allocates nothing on the word of a damaged header.
-        cells = np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
-    except (ValueError, OverflowError, SyntaxError, TokenError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged or is no array of numbers; write it with numpy.save"
-        ) from error
+    cells = read_array(path)
+    if dimensions == 1 and is_picture(path):
+        if len(cells) > 1:
+            raise InputError(
+                f"{path} has {len(cells):,} rows, but the rule is 1-dimensional; give one"
+            )
+        cells = cells[0]
     if cells.ndim - dimensions not in (0, 1):
         raise InputError(
             f"{path} has shape {cells.shape}, but the rule is {dimensions}-dimensional; "
             "save one lattice, or a stack of them with the replicas first"
         )
     return checked_cells(path, cells, states)
-
-
-def _read_image(path: str, dimensions: int) -> Cells:
-    """Black is live, as in the pictures that we draw."""
-    shades = Picture.of("image", path).shades
-    if ((shades != 0) & (shades != WHITE)).any():
-        raise InputError(
-            f"{path} has grey or coloured pixels; threshold it to black (live) and white (dead)"
-        )
-    if dimensions == 1 and len(shades) > 1:
-        raise InputError(
-            f"{path} has {len(shades):,} rows, but the rule is 1-dimensional; give one"
-        )
-    return checked_cells(path, (shades if dimensions == 2 else shades[0]) == 0, 2)

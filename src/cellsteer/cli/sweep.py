@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from rich.table import Column
 from typer import Argument, Exit, Option
@@ -14,9 +14,11 @@ from typer import Argument, Exit, Option
 import cellsteer as cs
 from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options, outputs
+from cellsteer.cli.controllers import import_controller
 from cellsteer.cli.options import COMPUTING, OUTPUT
 from cellsteer.cli.parameters import given_values
 from cellsteer.rules.rule import shortened
+from cellsteer.sweeps.controllers import name_of
 from cellsteer.sweeps.results import change_since, remeasure, stored_row
 from cellsteer.sweeps.rounding import alike
 
@@ -44,6 +46,13 @@ def sweep(
     repetitions: Annotated[
         int | None, Option(help="Runs at each point.", show_default="the file's")
     ] = None,
+    controller: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CODE",
+            help="Add your own to the file's controllers: module:Name or file.py:Name. Repeatable.",
+        ),
+    ] = None,
     retry_failed: Annotated[
         bool, Option("--retry-failed", help="Try again the runs that failed.")
     ] = False,
@@ -69,14 +78,17 @@ def sweep(
     The exit status is 1 while any run in the folder has failed.
     """
     folder, paths = _folder_and_files(out or [])
+    own = list(map(import_controller, controller or ()))
     if replay is not None:
         if paths:
             raise InputError(f"--replay writes no file; leave out --out {paths[0]}")
-        _replay(folder, replay, as_json=as_json)
+        _replay(folder, replay, own, as_json=as_json)
         return
     if file is None:
         raise InputError("give an experiment file, as in: cellsteer sweep experiment.toml")
     arguments = cs.read_experiment(file) | given_values({"repetitions": repetitions, "rng": seed})
+    if own:
+        _add_controllers(arguments, own)
     try:
         with display.progress_bar("Sweeping") as progress:
             swept = cs.sweep(
@@ -102,6 +114,17 @@ def sweep(
     if swept.failed:
         print(f"error: {swept.failed:,} of {swept.rows:,} runs failed", file=sys.stderr)
         raise Exit(1)
+
+
+def _add_controllers(arguments: dict[str, Any], own: list[Any]) -> None:
+    """They are varied even if there is one, so that the folder can take others later."""
+    if arguments["experiment"] != "steer":
+        raise InputError("--controller is for the experiment steer; leave it out")
+    fixed, vary = arguments["fixed"], arguments["vary"]
+    listed = vary.get("controller", [])
+    if "controller" in fixed and not listed:
+        listed = [fixed.pop("controller")]
+    vary["controller"] = [*listed, *own] if isinstance(listed, list) else listed
 
 
 def _folder_and_files(out: Sequence[Path]) -> tuple[Path, Sequence[Path]]:
@@ -150,9 +173,11 @@ def _show_summary(swept: cs.Sweep, result: str | None) -> None:
     display.show_table((*varied, "runs", name, "95% interval"), rows)
 
 
-def _replay(folder: Path, number: int, *, as_json: bool) -> None:
+def _replay(folder: Path, number: int, own: list[Any], *, as_json: bool) -> None:
     row = stored_row(folder, number)
-    results = remeasure(folder, row)
+    results = remeasure(
+        folder, row, {name_of(each): each for each in own}.get(row.get("controller", ""))
+    )
     settings = row.loc[:"seed"].to_dict()
     stored = row.dropna()  # An earlier release may have had fewer columns.
     same = "error" not in stored and all(

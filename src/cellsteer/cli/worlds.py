@@ -19,9 +19,9 @@ from cellsteer.cli.parameters import Command, signed
 from cellsteer.cli.starts import (
     Source,
     choose_boundary,
+    choose_mask,
     choose_shares,
     choose_start,
-    read_mask,
     read_subject,
 )
 from cellsteer.control.states import parse_state, parse_states
@@ -86,7 +86,7 @@ class WorldOptions:
         )
         # The masks come second, when the shape is known to be within the limits.
         more: dict[str, Any] = {
-            name: read_mask(f"--{name}", text, world.shape, self.rules)
+            name: choose_mask(f"--{name}", text, world.shape, self.rules)
             for name, text in (("actuators", self.actuators), ("region", self.region))
             if text is not None
         }

@@ -12,9 +12,10 @@ from cellsteer.control.world import World
 from cellsteer.rules import Rule
 
 
-def parse_states(text: str, rule: Rule, name: str) -> list[int]:
-    """Read a list with commas, such as `0,recovered`. A refusal calls it `name`."""
-    return [parse_state(word, rule, name) for word in text.split(",")]
+def parse_states(given: Any, rule: Rule, name: str) -> Any:
+    """Read a list, or a text with commas such as `0,recovered`. A refusal calls it `name`."""
+    words = given.split(",") if isinstance(given, str) else given
+    return [parse_state(word, rule, name) for word in words] if isinstance(words, list) else given
 
 
 def parse_state(given: Any, rule: Rule, name: str) -> Any:

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from cellsteer.base.checks import real_numbers
 from cellsteer.base.errors import InputError
 from cellsteer.base.parameters import parameters_of
 from cellsteer.base.streams import SeedBatch
-from cellsteer.control import Lesson, Outcome, World, learn, steer
+from cellsteer.control import Controller, Lesson, Outcome, World, learn, steer
 from cellsteer.control.names import CONTROLLERS
+from cellsteer.control.states import parse_state, parse_states
 from cellsteer.engines.job import Boundary, Job
 from cellsteer.evolution import Found, Score, evolve, score
 from cellsteer.evolution.names import TASKS
@@ -23,7 +25,7 @@ from cellsteer.simulation.runs import checked_shape, random_cells, starting_shar
 from cellsteer.simulation.trajectory import Trajectory, last_populations, trajectory_of
 from cellsteer.sweeps.experiments import Call
 
-WORLD_OPTIONS = [name for name in parameters_of(World) if name == "boundary"]
+WORLD_OPTIONS = [name for name in parameters_of(World) if name not in ("rule", "shape", "density")]
 MAP_OPTIONS = ("shape", "rocks", "clusters", "walls", "maze", "pits")
 _MOST_RECORDS = 100_000
 _STRIDES = (1, 101, 10_007, 1_000_003, 100_000_007)  # Primes, so that a short cycle is seen whole.
@@ -50,9 +52,19 @@ def _start(call: Call, rule: RuleLike, shape: Any, density: Any, shares: Any = N
 def _world(
     call: Call, rule: RuleLike, shape: Any, density: Any, options: dict[str, Any]
 ) -> tuple[World, Any]:
-    start = _start(call, rule, shape, density)
-    own = _take(options, WORLD_OPTIONS)
-    return World(rule, start.shape[-2:], np.ravel(density)[0], **own), start
+    """Return the world, and the start of each run. A batch's runs may each have a density."""
+    rule = as_rule(rule)
+    own = {name: v for name, v in _take(options, WORLD_OPTIONS).items() if v is not None}
+    if "counted" in own:
+        own["counted"] = parse_state(own["counted"], rule, "counted")
+    if "written" in own:
+        own["written"] = parse_states(own["written"], rule, "written")
+    live = density
+    if density is not None and own.get("counted") == 0:
+        live = 1 - real_numbers("density", density, 0, 1)
+    start = _start(call, rule, shape, live, own.get("shares"))
+    first = None if density is None else np.ravel(density)[0]
+    return World(rule, start.shape[-rule.dimensions :], first, **own), start
 
 
 def perform_run(
@@ -104,7 +116,7 @@ def perform_learn(
     /,
     rule: RuleLike,
     shape: Any = 13,
-    density: Any = 0.5,
+    density: Any = None,
     epochs: int = 20_000,
     **options: Any,
 ) -> Lesson:
@@ -122,10 +134,10 @@ def perform_steer(
     /,
     rule: RuleLike,
     shape: Any = 100,
-    density: Any = 0.5,
+    density: Any = None,
     steps: int = 10_000,
     strategy: Any = None,
-    controller: str | None = None,
+    controller: Any = None,
     **options: Any,
 ) -> Outcome:
     guide = _guide(strategy, controller, _take(options, CONTROLLERS.parameters()))
@@ -133,18 +145,17 @@ def perform_steer(
     return steer(world, guide, steps=steps, every=max(steps, 1), start=start, **options, **call)
 
 
-def _guide(strategy: Any, controller: str | None, given: dict[str, Any]) -> Any:
+def _guide(strategy: Any, controller: Any, given: dict[str, Any]) -> Any:
     if strategy is not None and controller is None and all(v is None for v in given.values()):
         return strategy
     if strategy is None and controller is not None:
-        return CONTROLLERS.maker(controller, given)()
+        made = isinstance(controller, Controller)
+        return controller if made else CONTROLLERS.maker(controller, given)()
     raise InputError("give either a strategy, or a controller and its parameters")
 
 
 def measure_outcome(outcome: Outcome) -> dict[str, Any]:
-    lattices = outcome.cells.reshape(-1, *outcome.world.shape)
-    final = np.array([np.count_nonzero(cells) / cells.size for cells in lattices])
-    return {"final_density": final.reshape(outcome.cells.shape[:-2]), "held": outcome.held}
+    return {"final_density": outcome.world.density_of(outcome.cells), "held": outcome.held}
 
 
 def perform_score(

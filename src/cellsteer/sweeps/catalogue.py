@@ -16,13 +16,12 @@ from cellsteer.control.names import CONTROLLERS
 from cellsteer.evolution.names import TASKS
 from cellsteer.planning.rovers.names import ROVERS
 from cellsteer.sweeps import calls
-from cellsteer.sweeps.experiments import Call, Experiment, require_known
+from cellsteer.sweeps.experiments import REHEARSAL, Experiment, require_known
 from cellsteer.sweeps.functions import from_function
 from cellsteer.sweeps.grid import Parameters
 from cellsteer.sweeps.rule_parameters import RULE_PARAMETERS, perform_with_rule
 
-_REHEARSAL = Call(rng=0, threads=1, progress=None)
-_NOT_OPTIONS = ("world", "epochs", "prior", "start", "every", "replicas", "device", *_REHEARSAL)
+_NOT_OPTIONS = ("world", "epochs", "prior", "start", "every", "replicas", "device", *REHEARSAL)
 _LEARNING = [name for name in parameters_of(learn) if name not in _NOT_OPTIONS]
 _SCORING = ("size", "steps", "samples", "rings")
 _SPACE = ("radius", "neighbourhood", "states", "noise", "update", "update_probability")
@@ -55,7 +54,7 @@ def _rehearse(
         whole_number(name, parameters[name], least[name], MAX_STEPS)
     for name in stacked.keys() & parameters.keys():
         stacked[name](parameters[name])
-    perform(_REHEARSAL, **parameters | least)
+    perform(REHEARSAL, **parameters | least)
 
 
 def _experiment(

@@ -80,21 +80,20 @@ def _connect(distributed: Any, address: Any) -> Any:
 
 
 def _pickled(work: Batch | Experiment, experiment: Experiment) -> bytes:
-    """Send a function's code along, unless it is installed: workers cannot import a local file."""
+    """Send the user's code along, unless it is installed: workers cannot import a local file."""
     cloudpickle = require_extra("cloudpickle", "cluster")
-    module = sys.modules.get(experiment.module or "")
     with ExitStack() as stack:
-        registered = cloudpickle.list_registry_pickle_by_value()
-        local = is_local(experiment.module or "", getattr(module, "__file__", None))
-        if module and local and module.__name__ not in registered:
-            cloudpickle.register_pickle_by_value(module)
-            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        for name in {*experiment.modules} - cloudpickle.list_registry_pickle_by_value():
+            module = sys.modules.get(name)
+            ours = name.partition(".")[0] == "cellsteer"
+            if module and not ours and is_local(name, getattr(module, "__file__", None)):
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
             return bytes(cloudpickle.dumps(work))
         except (TypeError, pickle.PicklingError) as error:
             raise InputError(
-                f"the function cannot be sent to the workers ({error}); "
-                "make what it needs inside it"
+                f"your code cannot be sent to the workers ({error}); make what it needs inside it"
             ) from error
 
 

@@ -25,6 +25,9 @@ class Call(TypedDict):
     progress: Progress | None
 
 
+REHEARSAL = Call(rng=0, threads=1, progress=None)
+
+
 @dataclass(frozen=True)
 class Experiment:
     name: str
@@ -39,10 +42,14 @@ class Experiment:
     """The parameters that may differ within a batch, each with the check of one value."""
     rehearse: Callable[[Parameters], object] | None = None
     """Raises what `perform` would say of some parameters, at next to no cost."""
-    module: str | None = None
-    """Where a user's function is defined."""
+    modules: tuple[str, ...] = ()
+    """Where the user's function or controllers are defined."""
     registry: Registry[Any] | None = None
     """What one parameter, named as its noun, chooses from."""
+    own_choices: tuple[str, ...] = ()
+    """The user's additions to the registry, by name."""
+    own_parameters: tuple[str, ...] = ()
+    """Those of the grid's parameters that these take."""
 
     def columns(self, result: Any) -> dict[str, Any]:
         """Return what `measure` finds, as plain data."""
@@ -55,7 +62,12 @@ class Experiment:
             noun = self.registry.noun
             usual = grid.fixed.get(noun, self.signature.parameters[noun].default)
             names = [name for name in grid.vary.get(noun, [usual]) if name is not None]
-            self.registry.require_used(names, grid.fixed | grid.vary)
+            given = grid.fixed | grid.vary | dict.fromkeys(self.own_parameters)
+            ours = [name for name in names if name not in self.own_choices]
+            self.registry.require_used(ours, given)
+            stray = [key for key in self.registry.parameters() if given.get(key) is not None]
+            if names and not ours and stray:
+                raise InputError(f"{' and '.join(names)} has no {stray[0]} to set; leave it out")
         if self.rehearse is None:
             return
         stacked = self.stacked.keys() & grid.vary.keys()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import filelock
 import numpy as np
@@ -26,6 +26,9 @@ _LOCK, _MARKER = ".lock", ".busy"
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 _FORMAT = Format("sweep", version=2, required=("experiment", "seed", "fixed", "vary"))
 
+Digests: TypeAlias = dict[str, str | None]
+"""A fingerprint, with None for what the code's own runs change."""
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -37,9 +40,13 @@ class Manifest:
     revision: int = 1
     """The meaning of the results: see `changes`."""
     python: str | None = None
-    """For a user's function, the Python whose bytecode is in `reaches`."""
-    reaches: dict[str, str | None] = field(default_factory=dict)
-    """The function's fingerprint, with None for what its own runs change."""
+    """For the user's code, the Python whose bytecode is in the fingerprints."""
+    reaches: Digests = field(default_factory=dict)
+    """The function's fingerprint."""
+    controllers: dict[str, Digests] = field(default_factory=dict)
+    """The fingerprint of each of the user's controllers that has been asked for, by its name."""
+    controller_parameters: list[str] = field(default_factory=list)
+    """The parameters that go to those."""
 
     @property
     def grid(self) -> ParameterGrid:
@@ -68,19 +75,20 @@ class Manifest:
         }
         return replace(self, vary={name: list(values.values()) for name, values in both.items()})
 
-    def after_runs(self, before: dict[str, str], after: dict[str, str]) -> "Manifest":
+    def after_runs(self, before: "Manifest", after: "Manifest") -> "Manifest":
         """Stop comparing what the runs have changed: that is a count or a cache, not a setting."""
-        changed = [path for path in before if before[path] != after.get(path)]
-        changed += [path for path in after if path not in before]
-        return replace(self, reaches=self.reaches | dict.fromkeys(changed))
+        controllers = self.controllers | {
+            name: _settled(self.controllers[name], digests, after.controllers[name])
+            for name, digests in before.controllers.items()
+        }
+        reaches = _settled(self.reaches, before.reaches, after.reaches)
+        return replace(self, reaches=reaches, controllers=controllers)
 
     def _changed(self, other: "Manifest") -> list[str]:
-        notes = tuple(f"{path}." for path, digest in self.reaches.items() if digest is None)
-        return [
-            path
-            for path in self.reaches | other.reaches
-            if self.reaches.get(path) != other.reaches.get(path)
-            and not f"{path}.".startswith(notes)
+        return _differing(self.reaches, other.reaches) + [
+            f"{path}, in the controller {name},"
+            for name, digests in other.controllers.items()
+            for path in _differing(self.controllers.get(name, digests), digests)
         ]
 
     def _identity(self) -> dict[str, str]:
@@ -90,6 +98,19 @@ class Manifest:
             f"parameter {name}": state
             for name, state in (fixed | dict.fromkeys(self.vary, "varied")).items()
         }
+
+
+def _differing(stored: Digests, now: Digests) -> list[str]:
+    notes = tuple(f"{path}." for path, digest in stored.items() if digest is None)
+    return [
+        path
+        for path in stored | now
+        if stored.get(path) != now.get(path) and not f"{path}.".startswith(notes)
+    ]
+
+
+def _settled(stored: Digests, before: Digests, after: Digests) -> Digests:
+    return stored | {path: None for path in before | after if before.get(path) != after.get(path)}
 
 
 class Folder:
@@ -209,6 +230,7 @@ def _write(table: pa.Table, path: Path) -> None:
 
 def _from_document(document: dict[str, Any]) -> Manifest:
     since_version_1: dict[str, Any] = {"revision": 1, "python": None, "reaches": {}}
+    since_version_1 |= {"controllers": {}, "controller_parameters": []}
     match since_version_1 | document:
         case {
             "experiment": str(name),
@@ -218,6 +240,12 @@ def _from_document(document: dict[str, Any]) -> Manifest:
             "revision": int(revision),
             "python": str() | None as python,
             "reaches": dict(reaches),
-        } if all(isinstance(values, list) and values for values in vary.values()):
-            return Manifest(name, seed, fixed, vary, revision, python, reaches)
+            "controllers": dict(own),
+            "controller_parameters": list(taken),
+        } if (
+            all(isinstance(values, list) and values for values in vary.values())
+            and all(isinstance(digests, dict) for digests in own.values())
+            and all(isinstance(key, str) and key.isidentifier() for key in taken)
+        ):
+            return Manifest(name, seed, fixed, vary, revision, python, reaches, own, taken)
     raise InputError("the manifest is damaged; restore it, or choose another folder")

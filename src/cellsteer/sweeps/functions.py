@@ -9,19 +9,21 @@ from cellsteer.base.errors import InputError
 from cellsteer.sweeps.experiments import Call, Experiment
 from cellsteer.sweeps.fingerprints import Fingerprint, fingerprint
 
+SEEDS = ("rng", "seed")
+
 
 def from_function(function: Callable[..., Any]) -> Experiment:
     """The function gets each run's seed as `rng` or `seed`, if it has such a parameter."""
     signature = inspect.signature(function)
-    seeded = [name for name in ("rng", "seed") if name in signature.parameters]
+    seeded = [name for name in SEEDS if name in signature.parameters]
     others = [p for name, p in signature.parameters.items() if name not in seeded]
     perform, inner = partial(_call_function, function, seeded), beneath(function)
     name, signature = f"{inner.__name__} (function)", signature.replace(parameters=others)
-    return Experiment(name, signature, perform, _columns, module=inner.__module__)
+    return Experiment(name, signature, perform, _columns, modules=(inner.__module__,))
 
 
-def fingerprint_of(experiment: str | Callable[..., Any]) -> Fingerprint:
-    """Return what an experiment reaches now. A built-in one is known by its name alone."""
+def fingerprint_of(experiment: Any) -> Fingerprint:
+    """Return what an experiment or a controller reaches now. Ours are known by name alone."""
     if isinstance(experiment, str):
         return Fingerprint({}, uses_cellsteer=True)
     inner = beneath(experiment)

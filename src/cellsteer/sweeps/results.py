@@ -19,6 +19,7 @@ from cellsteer.displays import Displayed
 from cellsteer.engines.job import thread_count
 from cellsteer.sweeps.catalogue import as_experiment
 from cellsteer.sweeps.changes import reason_to_repeat
+from cellsteer.sweeps.controllers import with_controllers
 from cellsteer.sweeps.experiments import Call, require_known
 from cellsteer.sweeps.grid import Parameters, plain, result_name
 from cellsteer.sweeps.rule_parameters import main_result_of_run
@@ -215,6 +216,8 @@ def replay(
     folder: PathLike,
     row: int | Series[Any] | Mapping[str, Any],
     function: Callable[..., Any] | None = None,
+    *,
+    controller: Any = None,
 ) -> Any:
     """Make one run of a sweep again, alone. A run that failed raises its exception.
 
@@ -226,6 +229,8 @@ def replay(
         A row of the folder's table, or its number.
     function : callable, optional
         The experiment, if it was a function of your own.
+    controller : Controller or callable, optional
+        The row's controller as it was given to `sweep`, if it was one of your own.
 
     Returns
     -------
@@ -250,8 +255,12 @@ def replay(
     if not hasattr(row, "keys") or "seed" not in row:
         raise InputError(f"row={row!r} has no seed; give a row of the table, or its number")
     call = Call(rng=int(row["seed"]), threads=thread_count(None), progress=None)
-    experiment = as_experiment(function or manifest.experiment)
-    return experiment.perform(call, **_parameters(manifest, row))
+    experiment, given = as_experiment(function or manifest.experiment), _parameters(manifest, row)
+    name = str(given.get("controller"))
+    if name in manifest.controllers and controller is None:
+        raise InputError(f"this run is of your controller {name}; give it as the controller")
+    own = {name: controller} if name in manifest.controllers else {}
+    return with_controllers(experiment, own, manifest.controller_parameters).perform(call, **given)
 
 
 def _parameters(manifest: Manifest, row: Series[Any] | Mapping[str, Any]) -> Parameters:
@@ -279,9 +288,9 @@ def stored_row(folder: PathLike, number: int) -> Series[Any]:
     return table.iloc[whole_number("row", number, 0, len(table) - 1)]
 
 
-def remeasure(folder: PathLike, row: Series[Any]) -> dict[str, Any]:
+def remeasure(folder: PathLike, row: Series[Any], controller: Any = None) -> dict[str, Any]:
     """Replay a row of a built-in experiment, and return its columns of results."""
-    result = replay(folder, row)
+    result = replay(folder, row, controller=controller)
     return as_experiment(_manifest(folder).experiment).columns(result)
 
 

@@ -14,12 +14,10 @@ from cellsteer.rules.schedules import as_rule_or_schedule
 from cellsteer.sweeps.experiments import Call
 from cellsteer.sweeps.grid import ParameterGrid
 
-RULE_PARAMETERS = (
-    "noise",
-    "update",
-    "update_probability",
-    *dict.fromkeys(name for model in MODELS.values() for name in parameters_of(model)),
+MODEL_PARAMETERS = (
+    *dict.fromkeys(key for model in MODELS.values() for key in parameters_of(model)),
 )
+RULE_PARAMETERS = ("noise", "update", "update_probability", *MODEL_PARAMETERS)
 HOLDING_RULES = ("rule", "start")
 _SAMPLES = 512  # Neighbourhoods on which a symmetry is tried.
 _MOST_CELLS = 2**22

@@ -11,6 +11,7 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike, as_path, blaming, read_bytes
 from cellsteer.base.limits import MAX_VALUES
 from cellsteer.control import load_strategy
+from cellsteer.control.cell_files import EXTENSION, read_mask
 from cellsteer.planning import Terrain
 from cellsteer.sweeps.experiments import require_known
 from cellsteer.sweeps.rule_parameters import HOLDING_RULES, rule_in
@@ -83,7 +84,14 @@ def _arguments(document: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _value(name: str, value: Any, folder: Path) -> Any:
-    """A strategy, a map or a rule may be a file's name, since a worker may not have the file."""
+    """Read now any file that is named, since a worker may not have it. Never import anything."""
+    if name == "controller" and isinstance(value, str) and ":" in value:
+        raise InputError(
+            f"controller={value!r} names code, which a file may not run; leave it out, and give "
+            "it to the command as --controller"
+        )
+    if name in ("actuators", "region") and isinstance(value, str) and EXTENSION.search(value):
+        return read_mask(str(folder / value)).astype(int)
     if name == "strategy" and isinstance(value, str):
         return load_strategy(folder / value)
     if name == "map" and isinstance(value, str) and "\n" not in value:

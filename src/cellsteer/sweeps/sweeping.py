@@ -19,6 +19,12 @@ from cellsteer.sweeps.batches import Batch, BatchResult
 from cellsteer.sweeps.catalogue import as_experiment
 from cellsteer.sweeps.changes import REVISION
 from cellsteer.sweeps.cluster import on_cluster
+from cellsteer.sweeps.controllers import (
+    named_apart,
+    parameters_for,
+    with_controllers,
+    with_usual_agents,
+)
 from cellsteer.sweeps.functions import fingerprint_of
 from cellsteer.sweeps.grid import ParameterGrid
 from cellsteer.sweeps.interrupts import deferring_interrupts
@@ -29,7 +35,7 @@ from cellsteer.sweeps.scheduling import Schedule
 from cellsteer.sweeps.workers import Workers, on_threads
 
 if TYPE_CHECKING:
-    from cellsteer.sweeps.folders import Folder, Manifest
+    from cellsteer.sweeps.folders import Digests, Folder, Manifest
 
 _SECONDS_A_PART = (1.0, 60.0)  # Between these, a part holds a hundredth of the time so far.
 _ROWS_A_PART = 2**14
@@ -51,9 +57,9 @@ def sweep(
     """Run an experiment at every combination of some values, and store a row for each run.
 
     Runs that are stored already are not repeated, so the same call resumes a sweep, and more
-    values or repetitions extend it. A folder is refused if the function, or a value that it
-    reaches, has changed. Stored runs that this release would give other results are made again,
-    and keep the old ones in other columns.
+    values or repetitions extend it. A folder is refused if the user's function or controller,
+    or a value that it reaches, has changed. Stored runs that this release would give other results
+    are made again, and keep the old ones in other columns.
 
     Parameters
     ----------
@@ -63,7 +69,9 @@ def sweep(
         `seed`, that gets each run's seed.
     vary : dict of str to iterable, optional
         The values of each parameter that varies. Each combination is a *point*. Beside a `rule`,
-        `noise` and the parameters of a named model are parameters like any other.
+        `noise` and the parameters of a named model are parameters like any other. A `controller`
+        is a name, a controller, or a class or a function that makes one, whose parameters are then
+        the sweep's too. Several may be a dict, which names them.
     fixed : dict, optional
         The value of each parameter that is the same in every run.
     repetitions : int, default 1
@@ -102,15 +110,30 @@ def sweep(
     from cellsteer.sweeps.upgrading import upgrade
 
     chosen, job = as_experiment(experiment), Job.checked("periodic", threads, "cpu", progress)
+    own: dict[str, Any] = {}
+    if chosen.name == "steer":
+        fixed, vary, own = named_apart(fixed, vary)
+        fixed = with_usual_agents(fixed, vary)
     grid = ParameterGrid.checked(fixed, vary, whole_number("repetitions", repetitions, 1, MAX_ROWS))
     grid = grid if callable(experiment) else with_rules_read(grid)
     retry_failed, folder = flag("retry_failed", retry_failed), Folder(out)
     stored = folder.manifest()
     seed = resolve_seed(stored.seed if stored and rng is None else rng)
-    grid = aligned(grid, stored.fixed, stored.vary) if stored else aligned(grid, {}, {})
-    reached, uses_cellsteer = fingerprint_of(experiment)
-    python = sys.implementation.cache_tag if reached else None
-    wanted = Manifest(chosen.name, seed, grid.fixed, grid.vary, REVISION, python, {**reached})
+    stored = stored or Manifest(chosen.name, seed, {}, {})
+    grid = aligned(grid, stored.fixed, stored.vary)
+    taken = {*parameters_for(own, chosen, grid), *stored.controller_parameters}
+    chosen = with_controllers(chosen, own, taken) if chosen.name == "steer" else chosen
+    has_code = callable(experiment) or own or stored.controllers
+    python = sys.implementation.cache_tag if has_code else None
+
+    def now() -> tuple[Manifest, bool]:
+        """Return the manifest of this call, with what the user's code reaches at this moment."""
+        reached, uses_cellsteer = fingerprint_of(experiment)
+        prints: dict[str, Digests] = {n: {**fingerprint_of(c).digests} for n, c in own.items()}
+        settings = chosen.name, seed, grid.fixed, grid.vary, REVISION, python
+        return Manifest(*settings, {**reached}, prints, sorted(taken)), uses_cellsteer
+
+    wanted, uses_cellsteer = now()
     chosen.check(grid)
     _extended(folder, wanted, experiment)  # Refuse another sweep's folder before locking it.
 
@@ -130,7 +153,7 @@ def sweep(
                 _store(old, revised, workers, folder, job.watcher(before, total))
             _store(new, missing, workers, folder, job.watcher(before + revised, total))
         finally:
-            folder.save(manifest.after_runs(reached, fingerprint_of(experiment).digests))
+            folder.save(manifest.after_runs(wanted, now()[0]))
         succeeded, failed, _ = folder.identities()
     counts = len(succeeded) + len(failed), missing + revised, len(failed), revised
     return Sweep(folder.path, chosen.name, tuple(grid.vary), seed, *counts)

@@ -57,21 +57,30 @@ def upgrade(
     """Set aside the results that are out of date, and return the manifest that then holds."""
     older, comparable = stored.revision < wanted.revision, stored.python == wanted.python
     reason: Callable[[Parameters], str | None] | None = None
-    if wanted.python is None:
-        reason = partial(reason_to_repeat, stored.experiment, stored.revision) if older else None
-    elif not comparable or (older and uses_cellsteer):
+    if older and not wanted.reaches:
+        reason = partial(reason_to_repeat, stored.experiment, stored.revision)
+    if (wanted.reaches or stored.controllers) and (not comparable or (older and uses_cellsteer)):
+        if absent := stored.controllers.keys() - wanted.controllers.keys():
+            raise InputError(
+                f"{folder.path} is from another release or Python, so its runs of {min(absent)} "
+                "must be checked; list that controller too, or choose another folder"
+            )
         changed = _changed_result(folder, stored, experiment, workers)
         if changed and not (older and uses_cellsteer):
             raise InputError(
                 f"{folder.path} holds a different sweep: {stored.experiment} no longer gives the "
                 f"stored {changed}; restore what it uses, or choose another folder"
             )
-        reason = (lambda _: f"the function gives another {changed}") if changed else None
+        code = "function" if wanted.reaches else "controller"
+        reason = (lambda _: f"the {code} gives another {changed}") if changed else reason
     if reason:
         folder.save(stored, always=True)  # In this format, which an earlier release refuses.
         folder.rewrite(partial(_set_aside, stored, reason))
-    reaches = stored.reaches if comparable else wanted.reaches
-    return replace(stored, revision=wanted.revision, python=wanted.python, reaches=reaches)
+    merged = replace(wanted, fixed=stored.fixed, vary=stored.vary)
+    controllers = wanted.controllers | stored.controllers
+    return (
+        replace(merged, reaches=stored.reaches, controllers=controllers) if comparable else merged
+    )
 
 
 def _set_aside(
