@@ -38,7 +38,7 @@ def test_steer_measures_the_counted_state_in_the_region(cellsteer):
     series = pd.read_csv("series.csv")
     assert np.allclose(series.density, (seen[::2] == 0).mean(axis=(2, 3)).T.ravel())
     text = cellsteer.text(line)
-    for fact in ("actuators +32 cells", "region +20 cells", "counted +susceptible"):
+    for fact in ("actuators +32 of 80 cells", "region +20 of 80 cells", "counted +susceptible"):
         assert re.search(f"^{fact}$", text, re.MULTILINE)
 
 
@@ -101,7 +101,7 @@ def test_learn_takes_a_method_and_its_hint_surveys_the_same_world(cellsteer):
     assert result["probabilities"] == lesson.probabilities.tolist()
     assert (result["method"], result["rate"]) == ("feedback", lesson.rate)
     text = cellsteer.text(line)
-    assert "the chance of writing recovered, and else susceptible" in text
+    assert "the chance of writing recovered, else susceptible" in text
     _, *hint = shlex.split(text.splitlines()[-1])
     surveyed = cellsteer.json("", *hint, "--steps", "1", "--repetitions", "2", "--threads", "1")
     assert cs.World(**surveyed["world"]) == epidemic()

@@ -24,10 +24,17 @@ pytestmark = pytest.mark.filterwarnings("error")
 ID = "cellsteer/Steering-v0"
 WORLD = cs.World("life", (9, 12))
 SMALL = {"world": WORLD, "agents": 4, "target_density": 0.3}
+OTHERS = [
+    cs.World("W150", 11),
+    cs.World("W30", 11, actuators="edges", region="inside", counted=0, written=1),
+    cs.World("sirs", (5, 6)),
+    cs.World("sirs", (5, 6), actuators="1:3x2:", region=":2x:", written=(0, 2)),
+]
 VARIANTS = [
     {},
     {**SMALL, "view": None},
     {**SMALL, "world": cs.World("life@m", (9, 12), boundary="dead"), "view": 5, "move": "walk"},
+    *({**SMALL, "world": world, "view": view} for world in OTHERS for view in (3, None)),
 ]
 
 
@@ -86,9 +93,71 @@ def test_chosen_writes_come_before_the_step(seed, boundary):
         assert reward == pytest.approx(-abs(expected.mean() - 0.3))
 
 
+class Script:
+    """Makes the writes that it is given, each a place and a state."""
+
+    view = None
+
+    def __init__(self, writes):
+        self.writes = writes
+
+    def begin(self, _):
+        return lambda sight: [self.writes[sight.step]]
+
+
+@pytest.mark.parametrize("world", OTHERS, ids=repr)
+def test_any_sampled_action_is_legal_and_writes_what_the_manual_says(world):
+    env = SteeringEnv(world=world, agents=3, view=None, target_density=0.3)
+    env.action_space.seed(0)
+    actions = [env.action_space.sample() for _ in range(20)]
+    states = dict(enumerate(world.written)) | {env.decline: cs.PASS}
+    writes = [
+        [
+            [*(at if world.actuators is None else np.argwhere(world.actuators)[at[0]]), states[i]]
+            for *at, i in action.reshape(3, -1)
+        ]
+        for action in actions
+    ]
+    assert {write[-1] for step in writes for write in step} == {*world.written, cs.PASS}
+    expected = cs.steer(world, Script(writes), agents=3, steps=20, frames=True, rng=5).frames
+    env.reset(seed=5)
+    for action, frame in zip(actions, expected[1:], strict=True):
+        cells, reward, *_ = env.step(action)
+        np.testing.assert_array_equal(cells, frame)
+        measured = frame if world.region is None else frame[world.region]
+        assert reward == pytest.approx(-abs((measured == world.counted).mean() - 0.3))
+
+
+def test_an_action_out_of_range_is_told_what_this_world_takes():
+    env = SteeringEnv(world=OTHERS[1], agents=1, view=None)
+    env.reset(seed=0)
+    with pytest.raises(cs.InputError, match="number, below 2, and 0 to 1, where 1 declines"):
+        env.step([0, DECLINE])
+
+
+def test_the_last_of_256_states_is_observed_as_it_is():
+    world = cs.World("B/S/C256", (3, 3), shares=np.arange(256) == 255)
+    env = SteeringEnv(world=world, agents=1)
+    views, _ = env.reset(seed=0)
+    assert views in env.observation_space
+    assert (views == 255).all()
+
+
+def test_frames_have_the_rules_colours_and_a_ring_is_a_strip():
+    rule = cs.Rule.parse("sirs").with_legend(colours=["#010203", "#040506", "#070809"])
+    env = SteeringEnv("rgb_array", world=cs.World(rule, (2, 2)))
+    env.reset(options={"start": [[0, 1], [2, 0]]})
+    assert env.render()[::200, ::200].tolist() == [[[1, 2, 3], [4, 5, 6]], [[7, 8, 9], [1, 2, 3]]]
+    env = SteeringEnv("rgb_array", world=cs.World("W90", 500))
+    env.reset()
+    assert env.render().shape == (16, 500, 3)
+
+
+@pytest.mark.parametrize("world", [WORLD, OTHERS[1], OTHERS[3]], ids=repr)
 @pytest.mark.parametrize("view", [3, None])
-def test_one_world_in_a_vector_is_gymnasiums_own_vector_of_one(view):
-    options = {**SMALL, "view": view, "max_episode_steps": 3, "render_mode": "rgb_array"}
+def test_one_world_in_a_vector_is_gymnasiums_own_vector_of_one(view, world):
+    options = {**SMALL, "world": world, "view": view}
+    options |= {"max_episode_steps": 3, "render_mode": "rgb_array"}
     ours = gymnasium.make_vec(ID, 1, **options)
     theirs = gymnasium.make_vec(ID, 1, vectorization_mode="sync", **options)
     assert ours.observation_space == theirs.observation_space

@@ -12,6 +12,7 @@ from cellsteer import plots
 from cellsteer.base.checks import Cells
 from cellsteer.cli.display import steered
 from cellsteer.control.steering import powers
+from cellsteer.control.words import density_label
 from cellsteer.rules.schedules import last_rule
 
 _TITLE_COLUMNS = 70
@@ -24,16 +25,13 @@ def write_world(result: cs.Trajectory, path: Path) -> None:
     plots.lattice(result.cells[(0,) * (result.cells.ndim - 2)], left, rule=last_rule(result.rule))
     left.set_xlabel(f"{first}step {result.steps:,}")
     result.plot(right)
-    subject = result.rule.name
-    if isinstance(result, cs.Outcome):
-        subject = steered(result.rule, result.move, result.sees)
-    save(figure, subject, result.seed, path)
+    save(figure, _subject(result), result.seed, path)
 
 
 def write_space_time(film: cs.Trajectory, path: Path) -> None:
     figure, ax = plots.figure(figsize=(8, 6))
     plots.space_time(film.times, _frames(film), ax, rule=last_rule(film.rule))
-    save(figure, film.rule.name, film.seed, path)
+    save(figure, _subject(film), film.seed, path)
 
 
 def write_animation(film: cs.Trajectory, path: Path) -> None:
@@ -49,10 +47,17 @@ def write_animation(film: cs.Trajectory, path: Path) -> None:
 def write_lesson(lesson: cs.Lesson, path: Path) -> None:
     figure, (left, right) = plots.figure(ncols=2, figsize=(10, 4.4), width_ratios=(3, 2))
     lesson.plot(left)
-    plots.density(lesson.times, lesson.density, right).set_xlabel("epoch")
+    plots.density(lesson.times, lesson.density, right)
+    right.set(xlabel="epoch", ylabel=plots.literal(density_label(lesson.world)))
     rule = lesson.world.rule
     subject = steered(rule, *powers(lesson.strategy, lesson.move, rule.dimensions))
     save(figure, subject, lesson.seed, path)
+
+
+def _subject(result: cs.Trajectory) -> str:
+    if isinstance(result, cs.Outcome):
+        return steered(result.rule, result.move, result.sees)
+    return result.rule.name
 
 
 def _frames(film: cs.Trajectory) -> Cells:

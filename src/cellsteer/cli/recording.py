@@ -93,10 +93,11 @@ def present(
     as_json: bool,
     layout: Embedding | None = None,
     infinite: bool = False,
+    remarks: Mapping[str, object] | None = None,
 ) -> None:
     """Write the files, then print the result with the command's own `settings`.
 
-    A `layout` tells where the lattice lies on a pattern's surface.
+    A `layout` tells where the lattice lies on a pattern's surface. `remarks` are not for JSON.
     """
     result, film = recording.result, recording.film
     dimensions = result.rule.dimensions
@@ -129,6 +130,7 @@ def present(
         print(document)
         return
     facts |= {
+        **(remarks or {}),
         **setup,
         "population": "infinite" if infinite else display.describe_spread(population, ",.0f"),
         "density": display.describe_spread(density, ".4f"),

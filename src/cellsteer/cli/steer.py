@@ -17,7 +17,7 @@ from cellsteer.cli.outputs import attributes, check_outputs, format_of
 from cellsteer.cli.parameters import given_values
 from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
-from cellsteer.cli.worlds import WorldOptions, taking_world
+from cellsteer.cli.worlds import WorldOptions, strategy_facts, taking_world
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.world import Replicas
 from cellsteer.engines.job import Progress
@@ -104,7 +104,16 @@ def steer(
         settings = {"controller": controller} | given_values(aim) | own | settings
     if outcome.verdict is not None:
         settings |= {"reached": bool(outcome.reached.all()), "verdict": outcome.verdict}
-    present("steer", recording, paths, boundary=world.boundary, settings=settings, as_json=as_json)
+    remarks = strategy_facts(world) if isinstance(guide, cs.Strategy) else {}
+    present(
+        "steer",
+        recording,
+        paths,
+        boundary=world.boundary,
+        settings=settings,
+        as_json=as_json,
+        remarks=remarks,
+    )
 
 
 def _guide(

@@ -25,6 +25,7 @@ from cellsteer.cli.starts import (
     read_subject,
 )
 from cellsteer.control.states import parse_state, parse_states
+from cellsteer.control.words import choice_label, unusual
 
 
 def _option(metavar: str, text: str, default: str) -> Any:
@@ -136,23 +137,13 @@ def world_fields(world: cs.World, replicas: int | None = None) -> dict[str, obje
 
 def world_facts(world: cs.World, replicas: int | None = None) -> dict[str, object]:
     """Describe a world for a reader, leaving out what goes without saying."""
-    facts, names = _lattice(world, replicas).facts(), world.rule.state_names
-    for name, mask in (("actuators", world.actuators), ("region", world.region)):
-        if mask is not None:
-            facts[name] = display.counted(int(mask.sum()), "cell")
-    if (world.rule.states, world.counted) != (2, 1):
-        facts["counted"] = names[world.counted]
-    if len(world.written) < world.rule.states:
-        facts["written"] = ", ".join(names[state] for state in world.written)
-    return facts
+    return _lattice(world, replicas).facts() | unusual(world)
 
 
 def strategy_facts(world: cs.World) -> dict[str, object]:
     """Say what a strategy's P(m) is the chance of, unless that is 1 in place of 0."""
-    if (world.rule.states, world.choices) == (2, (0, 1)):
-        return {}
-    *other, chosen = (world.rule.state_names[state] for state in world.choices)
-    return {"P(m)": f"the chance of writing {chosen}, and else {other[0] if other else 'nothing'}"}
+    written = choice_label(world)
+    return {} if written == "1" else {"P(m)": f"the chance of writing {written}"}
 
 
 def _lattice(world: cs.World, replicas: int | None) -> display.Lattice:

@@ -26,6 +26,7 @@ from cellsteer.control.agents import AgentOptions, Move, flat_region
 from cellsteer.control.regulation import regulators, usual_rate
 from cellsteer.control.strategy import Strategy
 from cellsteer.control.verdicts import density_verdict
+from cellsteer.control.words import choice_label
 from cellsteer.control.world import Replicas, World, density_from
 from cellsteer.displays import Displayed
 from cellsteer.engines.agents import COUNTS, SLOTS, Learners, Regulators, X, Y
@@ -152,7 +153,10 @@ class Lesson(Displayed):
         from cellsteer import plots
 
         trace = self.trace if self.shared else self.trace.mean(axis=-2)
-        return plots.probabilities(self.times, trace, ax)
+        ax = plots.probabilities(self.times, trace, ax)
+        if (written := choice_label(self.world)) != "1":
+            ax.set_ylabel(f"probability of writing\n{plots.literal(written)}")
+        return ax
 
 
 def learn(

@@ -19,6 +19,7 @@ from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.holding import Holding
 from cellsteer.control.racing import STRATEGIES, race
 from cellsteer.control.verdicts import WIDE_SCATTER
+from cellsteer.control.words import density_label
 from cellsteer.control.world import World
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Device, Job, Progress
@@ -148,11 +149,14 @@ class Reach(Displayed):
 
         agents, lowest, highest = np.atleast_1d(self.agents, self.lowest, self.highest)
         intervals = np.stack([self.lowest_interval, self.highest_interval], axis=-2)
-        return plots.reach(
+        ax = plots.reach(
             *(agents, np.atleast_2d(self.densities), lowest, highest, ax),
             intervals=intervals.reshape(-1, 2, 2),
             limits=np.atleast_2d(self.limits),
         )
+        if (label := density_label(self.world)) != "density":
+            ax.set_ylabel(plots.literal(f"{label}, as held"))
+        return ax
 
     def _picture(self) -> str:
         return super()._picture() + (note(self.caution) if self.caution else "")

@@ -1,9 +1,11 @@
 """Agents apply a strategy, or follow a controller, in a world."""
 
+from __future__ import annotations
+
 import math
 import os
 from dataclasses import dataclass, replace
-from typing import Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,6 +21,7 @@ from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.strategy import Strategy, is_density
 from cellsteer.control.verdicts import density_verdict, is_reached, trend, verdict
+from cellsteer.control.words import density_label, unusual
 from cellsteer.control.world import Replicas, World, density_from
 from cellsteer.engines.agents import COUNTS, Followers, Turns
 from cellsteer.engines.backends import allocator, backend
@@ -26,6 +29,9 @@ from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.engines.record import Record
 from cellsteer.rules import Rule
 from cellsteer.simulation.trajectory import Trajectory
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _STEPS_BETWEEN_REPORTS = 64
 
@@ -79,6 +85,26 @@ class Outcome(Trajectory):
     @property
     def _measured(self) -> int:
         return self.world.measured
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the region's density against time, or with more than two states the share of each.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            By default, those of a new figure.
+        """
+        from cellsteer import plots
+
+        ax = super().plot(ax)
+        if self.rule.states == 2:
+            ax.set_ylabel(plots.literal(density_label(self.world)))
+        elif self.world.region is not None:
+            ax.set_ylabel("share of the region")
+        return ax
+
+    def _facts(self) -> dict[str, Any]:
+        return super()._facts() | unusual(self.world)
 
     def _picture(self) -> str:
         return super()._picture() + (note(self.verdict) if self.verdict else "")

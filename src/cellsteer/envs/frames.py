@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from cellsteer.base.checks import Cells, one_of
 from cellsteer.planning.terrain import Position, Terrain
+from cellsteer.rules import Rule
 
 Frame: TypeAlias = NDArray[np.uint8]
 
 RENDERING: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 12}
 
 _SIDE = 400  # Pixels. Smaller lattices are enlarged up to this.
+_STRIP = 16  # The least height of a ring.
 _DOTS_PER_INCH = 100
 
 
@@ -23,12 +25,16 @@ def checked_mode(render_mode: str | None) -> str | None:
     return str(one_of("render_mode", render_mode, RENDERING["render_modes"]))
 
 
-def lattice_frame(cells: Cells) -> Frame:
-    from cellsteer.plots.lattices import SHADES
+def lattice_frames(replicas: Cells, rule: Rule) -> tuple[Frame, ...]:
+    """Draw each replica in the rule's colours. A ring is a strip."""
+    from cellsteer.plots.keys import StateKey
 
-    scale = max(1, _SIDE // max(cells.shape))
-    colours: Frame = SHADES(np.array([0.0, 1.0]), bytes=True)[:, :3]
-    return colours[cells].repeat(scale, axis=0).repeat(scale, axis=1)
+    colours, scale = StateKey.of(rule, rule.states).rgb, max(1, _SIDE // max(replicas.shape[1:]))
+    height = scale if rule.dimensions == 2 else max(scale, _STRIP)
+    return tuple(
+        colours[np.atleast_2d(cells)].repeat(height, axis=0).repeat(scale, axis=1)
+        for cells in replicas
+    )
 
 
 def rover_frame(terrain: Terrain, path: Sequence[Position]) -> Frame:

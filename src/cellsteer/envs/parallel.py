@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Discrete, MultiBinary, MultiDiscrete, Space
+from gymnasium.spaces import Discrete, MultiDiscrete, Space
 from pettingzoo import ParallelEnv
 
 from cellsteer.base.errors import InputError
 from cellsteer.base.streams import resolve_seed
 from cellsteer.envs.episodes import EPISODE_STEPS, Episodes, Info, Observation, step_limit
-from cellsteer.envs.frames import RENDERING, Frame, checked_mode, lattice_frame
+from cellsteer.envs.frames import RENDERING, Frame, checked_mode
 
 
 class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]
@@ -27,6 +27,11 @@ class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]
         With "rgb_array", `render()` returns a picture of the lattice.
     **settings
         As for `SteeringEnv`.
+
+    Attributes
+    ----------
+    decline : int
+        The value that writes nothing: the number of written states. With two, it is DECLINE.
 
     Examples
     --------
@@ -53,16 +58,16 @@ class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]
         view, shape = episodes.view, episodes.setting.world.shape
         self.possible_agents = [f"agent_{number}" for number in range(episodes.setting.agents)]
         self.agents: list[str] = []
-        self.state_space = MultiBinary(shape)
+        self.state_space, self.decline = episodes.cell_space(shape), episodes.decline
         self.observation_spaces = {
-            agent: MultiBinary((view, view) if view else shape) for agent in self.possible_agents
+            agent: episodes.cell_space(episodes.seen) for agent in self.possible_agents
         }
         self.action_spaces: dict[str, Space[Any]] = {
             agent: Discrete(episodes.choices[0]) if view else MultiDiscrete(list(episodes.choices))
             for agent in self.possible_agents
         }
 
-    def observation_space(self, agent: str) -> MultiBinary:
+    def observation_space(self, agent: str) -> Space[Any]:
         """Return what an agent may see.
 
         Parameters
@@ -106,7 +111,7 @@ class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]
         Parameters
         ----------
         actions : dict
-            For each agent 0, 1 or DECLINE; with `view=None`, a row, a column and such a value.
+            For each agent a value, as in `SteeringEnv`; with `view=None`, a place and a value.
         """
         episodes, agents = self._episodes, self.agents
         if not agents:
@@ -129,10 +134,11 @@ class SteeringParallelEnv(ParallelEnv):  # type: ignore[misc]
         )
 
     def state(self) -> Observation:
-        return np.array(self._episodes.simulator.cells[0], np.int8)
+        state: Observation = self._episodes.states()[0]
+        return state
 
     def render(self) -> Frame | None:
-        return lattice_frame(self._episodes.simulator.cells[0]) if self.render_mode else None
+        return self._episodes.frames()[0] if self.render_mode else None
 
     def _observations(self) -> dict[str, Observation]:
         if self._episodes.view is None:

@@ -6,15 +6,18 @@ import gymnasium
 from numpy.typing import ArrayLike
 
 from cellsteer.envs.episodes import Episodes, Info, Observation
-from cellsteer.envs.frames import RENDERING, checked_mode, lattice_frame
+from cellsteer.envs.frames import RENDERING, checked_mode
 
 
 class SteeringEnv(gymnasium.Env[Observation, Any]):
     """A Gymnasium environment: hold a world at a density, with a write by each agent in a step.
 
-    Observation: the (agents, view, view) cells around the agents; with `view=None`, the lattice.
-    Action: for each agent 0, 1 or DECLINE; with `view=None`, its row and column come before that.
-    Reward: -|density - target_density| after the world's step.
+    Observation: the (agents, view, view) cells around the agents, or (agents, view) on a ring; with
+    `view=None`, all the cells.
+    Action: for each agent a value i, which writes `world.written[i]`, or else `decline`: usually 0,
+    1 or DECLINE. With `view=None` its place comes before that: a row and a column, a ring's cell,
+    or if the world has actuators, the number of one in reading order.
+    Reward: -|density - target_density| after the world's step, in its region.
     Ending: none but the time limit that `gymnasium.make` adds.
 
     Parameters
@@ -30,12 +33,17 @@ class SteeringEnv(gymnasium.Env[Observation, Any]):
     target_density : float, default 0.1
     agents : int, default 20
     view : int or None, default 3
-        The odd side of the square that an agent sees where it lands. With None, agents see the
-        whole lattice, and choose their cells.
+        The odd side of the square, or row, that an agent sees where it lands. With None, agents see
+        the whole lattice, and choose their cells.
     move : {"jump", "walk"}, default "jump"
-        An agent with a view lands on any cell, or on a neighbour of its last, at random.
+        An agent with a view lands on any actuator, or on a neighbour of its last, at random.
     threads : int, optional
         By default, all the cores that this process may use. It never changes a result.
+
+    Attributes
+    ----------
+    decline : int
+        The value that writes nothing: the number of written states. With two, it is DECLINE.
 
     Examples
     --------
@@ -53,6 +61,7 @@ class SteeringEnv(gymnasium.Env[Observation, Any]):
     def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
         self.render_mode, self._episodes = checked_mode(render_mode), Episodes(1, **settings)
         self.observation_space, self.action_space = self._episodes.spaces()
+        self.decline = self._episodes.decline
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
@@ -76,7 +85,8 @@ class SteeringEnv(gymnasium.Env[Observation, Any]):
 
         Parameters
         ----------
-        action : array_like, shape (agents,), or (3 * agents,) with `view=None`
+        action : array_like
+            Flat, with the numbers of one agent after those of another.
         """
         episodes = self._episodes
         episodes.advance(action, (episodes.setting.agents * len(episodes.choices),))
@@ -85,4 +95,4 @@ class SteeringEnv(gymnasium.Env[Observation, Any]):
         return episodes.observations()[0], reward, False, False, info
 
     def render(self) -> Any:
-        return lattice_frame(self._episodes.simulator.cells[0]) if self.render_mode else None
+        return self._episodes.frames()[0] if self.render_mode else None

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from cellsteer.base.checks import Floats, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.envs.episodes import EPISODE_STEPS, Episodes, Info, Observation, step_limit
-from cellsteer.envs.frames import RENDERING, checked_mode, lattice_frame
+from cellsteer.envs.frames import RENDERING, checked_mode
 
 
 class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
@@ -28,6 +28,11 @@ class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         With "rgb_array", `render()` returns a picture of the lattice.
     **settings
         As for `SteeringEnv`.
+
+    Attributes
+    ----------
+    decline : int
+        The value that writes nothing: the number of written states. With two, it is DECLINE.
 
     Examples
     --------
@@ -53,6 +58,7 @@ class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self._limit = step_limit("max_episode_steps", max_episode_steps)
         self._episodes = Episodes(self.num_envs, **settings)
         self.single_observation_space, self.single_action_space = self._episodes.spaces()
+        self.decline = self._episodes.decline
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -84,7 +90,8 @@ class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
 
         Parameters
         ----------
-        actions : array_like, shape (num_envs, agents), or (num_envs, 3 * agents) with `view=None`
+        actions : array_like
+            A row for each world.
         """
         episodes, worlds = self._episodes, self.num_envs
         if episodes.simulator.step >= self._limit:
@@ -97,9 +104,7 @@ class SteeringVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         return observations, rewards, np.zeros(worlds, np.bool_), truncations, info
 
     def render(self) -> Any:
-        if self.render_mode is None:
-            return None
-        return tuple(map(lattice_frame, self._episodes.simulator.cells))
+        return self._episodes.frames() if self.render_mode else None
 
     def _info(self) -> Info:
         """Gymnasium pairs each key with a mask of the worlds that have it."""

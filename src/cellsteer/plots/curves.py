@@ -23,7 +23,7 @@ _LEADER = {"arrowstyle": "-", "linestyle": ":", "lw": 1.3, "relpos": (0, 0.5), "
 def density(
     times: ArrayLike, density: ArrayLike, ax: Axes | None = None, label: str | None = None
 ) -> Axes:
-    """Draw the density, or share of live cells, against time.
+    """Draw a density, such as the share of live cells, against time.
 
     Parameters
     ----------
@@ -99,7 +99,8 @@ def shares(
 def probabilities(times: ArrayLike, trace: ArrayLike, ax: Axes | None = None) -> Axes:
     """Draw a strategy as it is learned: ten curves P(m), for m from 0 to 9.
 
-    P(m) is the chance that an agent writes 1 when it sees m live cells.
+    P(m) is the chance that an agent writes 1 when it sees m live cells. `Lesson.plot` names the
+    states of other worlds.
 
     Parameters
     ----------

@@ -28,7 +28,7 @@ def reach(
     agents : array_like of int, shape (n,)
         The numbers of agents. Their columns are evenly spaced, from the fewest to the most.
     densities : array_like, shape (n, strategies)
-        The share of live cells that each strategy held.
+        The density that each strategy held.
     lowest, highest : array_like, shape (n,)
         The extreme means, which are joined by lines.
     ax : matplotlib.axes.Axes, optional
