@@ -114,6 +114,20 @@ def test_reach_evolves_a_strategy_for_a_ring(cellsteer):
     assert result["sees"] == result["evolved"]["sees"] == "9-cell count"
 
 
+def test_an_exact_plan_brings_its_world_start_and_steps(cellsteer):
+    world = cs.World("W30", 6, boundary="dead", actuators="edges", region="inside")
+    start = [0, 1, 0, 0, 1, 0]
+    plan = cs.solve_control(world, start, [1] * 6, steps=8)
+    plan.save("plan.json")
+    result = cellsteer.json("steer W30 --strategy plan.json -o last.npy")
+    assert (cs.World(**result["world"]), result["steps"], result["reached"]) == (world, 8, True)
+    assert np.load("last.npy")[1:-1].all()
+    other = cellsteer.json("steer W204 --strategy plan.json --steps 0 --region all --replicas 2")
+    assert (other["population"], other["reached"]) == ([2, 2], False)
+    for wrong in ("life", "W30 --shape 7"):
+        assert "W30 on 6 cells" in cellsteer.refusal(f"steer {wrong} --strategy plan.json")
+
+
 OWN = """
 from dataclasses import dataclass
 import numpy as np

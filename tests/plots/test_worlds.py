@@ -4,6 +4,7 @@ import pytest
 
 import cellsteer as cs
 from cellsteer import plots
+from cellsteer.control.words import choice_label, density_label
 
 RING = cs.World("W232", 12, actuators="edges", region="2:8", counted=0, written=0)
 EPIDEMIC = cs.World("sirs", (4, 4), region=":2x:", written=(0, 2))
@@ -20,13 +21,20 @@ def label(result):
         (LIFE, "density", "1", "density held"),
         (RING, "share dead in the region", "dead, else nothing", "share dead in the region"),
         (EPIDEMIC, "share of the region", "recovered, else susceptible", "share infected in the"),
-        (cs.World("B2/S/C3", (4, 4)), "share of cells", ", else ", "share "),
     ],
 )
 def test_labels_say_what_is_counted_and_written(world, steered, written, held):
     assert label(cs.steer(world, [0.5] * 10, steps=2, rng=0)) == steered
     assert written in label(cs.learn(world, target_count=3, epochs=2, rng=0))
     assert label(cs.reach(world, steps=1, repetitions=2, rng=0, threads=1)).startswith(held)
+
+
+def test_a_state_without_a_name_is_called_a_state():
+    world = cs.World("B2/S/C4", (4, 4), counted=2)
+    assert (density_label(world), choice_label(world)) == (
+        "share in state 2",
+        "state 2, else state 0",
+    )
 
 
 def test_an_outcomes_curve_table_and_summary_are_of_the_region():

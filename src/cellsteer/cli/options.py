@@ -72,10 +72,6 @@ Start = Annotated[
         rich_help_panel=WORLD,
     ),
 ]
-Boundary = Annotated[
-    job.Boundary,
-    Option(help="What lies beyond the edge.", rich_help_panel=WORLD),
-]
 OwnBoundary = Annotated[
     job.Boundary | None,
     Option(

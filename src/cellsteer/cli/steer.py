@@ -1,7 +1,9 @@
 """`cellsteer steer`: where does a strategy, or a controller, take a world?"""
 
+import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,20 +11,23 @@ from typer import Option
 
 import cellsteer as cs
 from cellsteer.base.errors import InputError
+from cellsteer.base.files import read_bytes
 from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import options
 from cellsteer.cli.controllers import HELP, read_controllers
-from cellsteer.cli.options import AGENTS, CONTROLLER
+from cellsteer.cli.options import AGENTS, CONTROLLER, WORLD
 from cellsteer.cli.outputs import attributes, check_outputs, format_of
 from cellsteer.cli.parameters import given_values
 from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
 from cellsteer.cli.worlds import WorldOptions, strategy_facts, taking_world
+from cellsteer.control.exact.answers import FORMAT as PLAN_FORMAT
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.world import Replicas
 from cellsteer.engines.job import Progress
 
 _NUMBERS = re.compile(r"([-+\d.,\s\[\]e]|nan|inf)*", re.IGNORECASE)
+_STEPS = 10_000
 _READINGS = 200  # Of the density, from which a verdict tells its trend.
 
 
@@ -34,7 +39,7 @@ def steer(
         str | None,
         Option(
             metavar="FILE|P0,...,P9",
-            help="A file from learn or reach, or the ten chances P(m).",
+            help="A file from learn or reach, an exact plan, or the ten chances P(m).",
             rich_help_panel=AGENTS,
         ),
     ] = None,
@@ -42,7 +47,14 @@ def steer(
         str | None,
         Option(metavar="NAME", help=f"In place of a strategy. {HELP}", rich_help_panel=CONTROLLER),
     ] = None,
-    steps: options.Steps = 10_000,
+    steps: Annotated[
+        int | None,
+        Option(
+            help="How many times the lattice is updated.",
+            show_default=f"{_STEPS}, or a plan's",
+            rich_help_panel=WORLD,
+        ),
+    ] = None,
     out: options.Out = None,
     every: options.Every = 1,
     as_json: options.Json = False,
@@ -53,14 +65,18 @@ def steer(
 ) -> None:
     """Let agents apply a strategy to a world, or follow a controller.
 
-    Each side has 100 cells by default.
+    Each side has 100 cells by default. An exact plan brings its own world, start and steps.
     --out takes png, svg, pdf, gif, csv (density by step), npy, rle, cells (last cells) and json.
     """
     paths = check_outputs(out, FORMATS)
-    (world, cells), replicas = setting.read(rule), setting.replicas
-    check_pattern_outputs(paths, world.rule)
     own = {name: given.pop(name, None) for name in CONTROLLERS.parameters()}
     guide, agents = _guide(strategy, controller, own), given_values(given)
+    if isinstance(guide, cs.ControlAnswer):
+        (world, cells), usual = setting.read_like(rule, guide.world, guide.start), guide.steps
+    else:
+        (world, cells), usual = setting.read(rule), _STEPS
+    steps, replicas = usual if steps is None else steps, setting.replicas
+    check_pattern_outputs(paths, world.rule)
     simulate: Callable[..., cs.Outcome] = partial(
         cs.steer,
         world,
@@ -130,4 +146,11 @@ def _guide(
         )
     if _NUMBERS.fullmatch(strategy):
         return cs.Strategy(parse_numbers("--strategy", strategy))
-    return cs.load_strategy(strategy)
+    return cs.load_control(strategy) if _is_plan(strategy) else cs.load_strategy(strategy)
+
+
+def _is_plan(path: str) -> bool:
+    """Leave any fault of the file to its reader, which names it."""
+    with suppress(ValueError, RecursionError, TypeError, KeyError):
+        return bool(json.loads(read_bytes(path))["format"] == PLAN_FORMAT.header()["format"])
+    return False

@@ -5,7 +5,7 @@ A command takes them all as one parameter, `setting: WorldOptions`, under `@taki
 
 import inspect
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from typing import Annotated, Any
 
@@ -13,9 +13,11 @@ from typer import Option
 
 import cellsteer as cs
 from cellsteer.base.checks import Cells
+from cellsteer.base.errors import InputError
 from cellsteer.cli import display, options
 from cellsteer.cli.options import WORLD
 from cellsteer.cli.parameters import Command, signed
+from cellsteer.cli.parsing import parse_shape
 from cellsteer.cli.starts import (
     Source,
     choose_boundary,
@@ -26,6 +28,8 @@ from cellsteer.cli.starts import (
 )
 from cellsteer.control.states import parse_state, parse_states
 from cellsteer.control.words import choice_label, unusual
+
+_OF_AGENTS = ("actuators", "region", "counted", "written")
 
 
 def _option(metavar: str, text: str, default: str) -> Any:
@@ -69,6 +73,25 @@ class WorldOptions:
         """Return the world of a RULE or a pattern FILE, and its start unless that is random."""
         return self.world_of(*read_subject(subject, self.start, self.rules), default_side)
 
+    def read_like(
+        self, subject: str, usual: cs.World, start: Cells
+    ) -> tuple[cs.World, Cells | None]:
+        """Do as `read` does, but take what the options leave out from a plan's world and start."""
+        rule, source = read_subject(subject, self.start, self.rules)
+        sides = _sides(usual)
+        if rule.dimensions != len(usual.shape) or (
+            self.shape is not None and parse_shape(self.shape, rule.dimensions) != usual.shape
+        ):
+            raise InputError(
+                f"the plan is for {usual.rule.name} on {sides} cells; give such a rule and shape"
+            )
+        if source is None and self.density is None and self.shares is None:
+            source = start
+        filled = replace(self, shape=sides, boundary=self.boundary or usual.boundary)
+        world, cells = filled.world_of(rule, source)
+        kept = (name for name in _OF_AGENTS if getattr(self, name) is None)
+        return world.with_changes(**{name: getattr(usual, name) for name in kept}), cells
+
     def world_of(
         self, rule: cs.Rule, source: Source = None, default_side: int = 100
     ) -> tuple[cs.World, Cells | None]:
@@ -99,7 +122,7 @@ class WorldOptions:
 
     def words(self, world: cs.World) -> list[str]:
         """Return the options that give another command this world, with a random start."""
-        words = ["--shape", "x".join(map(str, world.shape))]
+        words = ["--shape", _sides(world)]
         given = vars(self) | {"boundary": None if world.boundary == "periodic" else world.boundary}
         for name, value in given.items():
             if value is not None and name not in ("shape", "start", "replicas"):
@@ -144,6 +167,10 @@ def strategy_facts(world: cs.World) -> dict[str, object]:
     """Say what a strategy's P(m) is the chance of, unless that is 1 in place of 0."""
     written = choice_label(world)
     return {} if written == "1" else {"P(m)": f"the chance of writing {written}"}
+
+
+def _sides(world: cs.World) -> str:
+    return "x".join(map(str, world.shape))
 
 
 def _lattice(world: cs.World, replicas: int | None) -> display.Lattice:
