@@ -7,7 +7,7 @@ import numpy as np
 
 import cellsteer as cs
 from benchmarks.harness import Cells, Entrant, optional, race, require_agreement, timed
-from benchmarks.peers import loops
+from benchmarks.peers import loops, steered
 from benchmarks.soups import LIFE, soup
 from benchmarks.table import Row, versus
 
@@ -37,8 +37,38 @@ def rows() -> Iterator[Row]:
     yield versus(many, mesa, target=150)
     yield versus(one, numba)
     yield versus(one, mesa)
+    yield from other_worlds()
     yield _learning("one agent", 1)
     yield _learning("10 agents", 10)
+
+
+def other_worlds() -> Iterator[Row]:
+    epidemic = cs.World("sirs(0.3,0.2,0.05)", (SIDE, SIDE), written=(0, 2))
+    yield _elsewhere(f"SIRS, {SIDE}²", epidemic, steered.epidemic, target=5)
+    cs.compile_rule("W110")
+    loop = partial(steered.ring, cs.Rule.parse("W110").table.copy())
+    for size, target in (SIDE * SIDE, 5), (1000, None), (100, None):
+        yield _elsewhere(f"W110, {size:,} cells", cs.World("W110", size), loop, target)
+
+
+def _elsewhere(label: str, world: cs.World, loop: Callable[..., Cells], target: int | None) -> Row:
+    """Check the peer by the density that a crowd of agents keeps."""
+    slope, rng = np.linspace(0.9, 0.1, 10), np.random.default_rng(0)
+    starts = cs.random_cells(world.shape, shares=world.shares, replicas=REPLICAS, rng=0)
+    crowd = world.measured // 4
+    theirs = world.density_of([loop(start, slope, crowd, 8, rng) for start in starts]).mean()
+    ours = cs.steer(world, slope, agents=crowd, steps=8, start=starts, rng=0).held.mean()
+    require_agreement("Numba loop", theirs, ours, within=0.5 / world.measured**0.5)
+    options = {"agents": AGENTS, "steps": STEPS, "start": starts[0], "rng": 0, "threads": 1}
+    result, peer = race(
+        timed(
+            f"steer {label}, {AGENTS} agents, {STEPS:,} steps, one replica",
+            STEPS,
+            lambda: cs.steer(world, slope, **options),
+        ),
+        timed("Numba loop", STEPS, lambda: loop(starts[0], slope, AGENTS, STEPS, rng)),
+    )
+    return versus(result, peer, target=target)
 
 
 def _steering(label: str, replicas: int) -> Entrant:

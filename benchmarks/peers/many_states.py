@@ -12,7 +12,7 @@ EMPTY, TREE, FIRE = range(3)
 
 
 @inlined
-def _pad(cells: Cells, padded: Cells) -> None:
+def pad(cells: Cells, padded: Cells) -> None:
     height, width = cells.shape
     for y in range(height + 2):
         source, target = cells[(y - 1) % height], padded[y]
@@ -22,7 +22,7 @@ def _pad(cells: Cells, padded: Cells) -> None:
 
 
 @inlined
-def _fraction(state: np.uint64) -> np.uint64:
+def fraction(state: np.uint64) -> np.uint64:
     """Return 53 bits of SplitMix64, which a compiler can vectorise where a Generator's cannot."""
     state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     return (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB) >> np.uint64(11)
@@ -37,12 +37,12 @@ def _loop(next_state: Callable[..., int]) -> Callable[..., Cells]:
         cells, state = start.copy(), np.uint64(0)
         padded = np.empty((start.shape[0] + 2, start.shape[1] + 2), np.uint8)
         for _ in range(steps):
-            _pad(cells, padded)
+            pad(cells, padded)
             for y in range(len(cells)):
                 north, here, south, out = padded[y], padded[y + 1], padded[y + 2], cells[y]
                 for x in range(len(out)):
                     state += np.uint64(0x9E3779B97F4A7C15)
-                    out[x] = next_state(north, here, south, x, _fraction(state), data)
+                    out[x] = next_state(north, here, south, x, fraction(state), data)
         return cells
 
     return run

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from cellsteer.engines.agents import Access, FullAccess
-from cellsteer.engines.cpu.grids import Grid, Layout, locate
+from cellsteer.engines.cpu.grids import Grid, Layout, locate, locate_cell
 from cellsteer.engines.cpu.sites import (
-    NINE,
     locate_bit,
-    locate_cell,
     ones_at,
     random_site,
     square_at,
@@ -45,17 +43,17 @@ def _walk(access: Access, layout: Layout, y: int, x: int, bits: Any) -> Any:
     return (y, x) if blocked else (row, column)
 
 
-def _live_block(access: FullAccess, grid: Grid, rows: Pointer, y: int, x: int, state: int) -> Any:
+def _live_code(access: FullAccess, grid: Grid, rows: Pointer, y: int, x: int, state: int) -> Any:
     return square_at(grid.layout, grid.cells, 0, rows, y, x)
 
 
-def _block(access: Access, grid: Grid, rows: Pointer, y: int, x: int, state: int) -> Any:
-    block, bit = NINE, 0
+def _code(access: Access, grid: Grid, rows: Pointer, y: int, x: int, state: int) -> Any:
+    code, bit = np.uint64(0x1FF), 0
     while bit < access.state_bits:
         cells, shift = locate_bit(grid, bit)
-        block &= ones_at(grid.layout, cells, shift, rows, y, x) ^ np.uint64((state >> bit & 1) - 1)
+        code &= ones_at(grid.layout, cells, shift, rows, y, x) ^ np.uint64((state >> bit & 1) - 1)
         bit = opaque(bit + 1)
-    return block
+    return code
 
 
 def _choose_life(access: FullAccess, high: Any) -> Any:
@@ -85,8 +83,8 @@ land = inline_by_class({FullAccess: _land_anywhere, Access: _land})
 walk = inline_by_class({FullAccess: _walk_anywhere, Access: _walk})
 """Return a nearest cell at random, or this one if that is no actuator."""
 
-block_at = inline_by_class({FullAccess: _live_block, Access: _block})
-"""Mark the cells around (y, x) that are in a state. Those past a dead boundary are 0."""
+code_at = inline_by_class({FullAccess: _live_code, Access: _code})
+"""Return the code of the cells around (y, x) that are in a state. Past a dead boundary is 0."""
 
 choice = inline_by_class({FullAccess: _choose_life, Access: _choose})
 """Return the `high` state, or else the `low` one."""

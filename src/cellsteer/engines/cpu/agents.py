@@ -22,9 +22,9 @@ from cellsteer.engines.agents import (
     X,
     Y,
 )
-from cellsteer.engines.cpu.access import block_at, choice, land, walk, write
+from cellsteer.engines.cpu.access import choice, code_at, land, walk, write
 from cellsteer.engines.cpu.grids import Grid
-from cellsteer.engines.cpu.sites import CENTRE, code_of, copy_view
+from cellsteer.engines.cpu.sites import CENTRE, copy_view
 from cellsteer.engines.logic import chance, reinforced, reinforcement
 from cellsteer.jit.compiling import inline, inline_by_class
 from cellsteer.jit.pointers import Pointer, copy, pointer_to
@@ -69,7 +69,7 @@ def leave(agents: Agents, replica: Replica) -> None:
 @inline
 def _counted_at(agents: Agents, grid: Grid, replica: Replica, y: int, x: int) -> Any:
     access = agents.turns.access
-    return block_at(access, grid, replica.rows, y, x, access.counted)
+    return code_at(access, grid, replica.rows, y, x, access.counted)
 
 
 @inline
@@ -101,18 +101,18 @@ def _take_turns(agents: Agents, grid: Grid, replica: Replica, step: int, purpose
 
 def _flip(agents: Learners, grid: Grid, replica: Replica, turn: Turn) -> None:
     access, place = agents.turns.access, replica.places[turn.agent]
-    block = _counted_at(agents, grid, replica, turn.y, turn.x)
-    place[COUNT] = count_bits(block)
+    code = _counted_at(agents, grid, replica, turn.y, turn.x)
+    place[COUNT] = count_bits(code)
     if access.high != access.counted:
-        block = block_at(access, grid, replica.rows, turn.y, turn.x, access.high)
-    place[WAS_HIGH] = block >> CENTRE & 1
+        code = code_at(access, grid, replica.rows, turn.y, turn.x, access.high)
+    place[WAS_HIGH] = code >> CENTRE & 1
     _write_choice(access, grid, turn, 1 - place[WAS_HIGH])
 
 
 def _follow(agents: Followers, grid: Grid, replica: Replica, turn: Turn) -> None:
     strategies = agents.strategies[replica.number]
-    block = _counted_at(agents, grid, replica, turn.y, turn.x)
-    sensed = np.uint64(count_bits(block)) if strategies.shape[1] == COUNTS else code_of(block)
+    code = _counted_at(agents, grid, replica, turn.y, turn.x)
+    sensed = np.uint64(count_bits(code)) if strategies.shape[1] == COUNTS else code
     threshold = strategies[min(turn.agent, np.uint64(len(strategies) - 1)), sensed]
     high = chance(draw(turn.luck, turn.action), threshold)
     state = _write_choice(agents.turns.access, grid, turn, high)
@@ -124,24 +124,24 @@ def _follow(agents: Followers, grid: Grid, replica: Replica, turn: Turn) -> None
 def _regulate(agents: Regulators, grid: Grid, replica: Replica, turn: Turn) -> None:
     pushes, place = agents.pushes[replica.number], replica.places[turn.agent]
     learner = min(turn.agent, np.uint64(len(pushes) - 1))
-    block = _counted_at(agents, grid, replica, turn.y, turn.x)
-    place[COUNT] = count_bits(block)
-    pushes[learner] += agents.rate * _lack(agents, grid, turn, block)
+    code = _counted_at(agents, grid, replica, turn.y, turn.x)
+    place[COUNT] = count_bits(code)
+    pushes[learner] += agents.rate * _lack(agents, grid, turn, code)
     probability = agents.probabilities[replica.number, learner, place[COUNT]]
     place[WROTE_HIGH] = chance(draw(turn.luck, turn.action), np.uint64(probability * CERTAIN))
     _write_choice(agents.turns.access, grid, turn, place[WROTE_HIGH])
 
 
 @inline
-def _lack(agents: Regulators, grid: Grid, turn: Turn, block: Any) -> Any:
-    """Return by how many cells a block falls short of the agent's target."""
+def _lack(agents: Regulators, grid: Grid, turn: Turn, code: Any) -> Any:
+    """Return by how many cells a view falls short of the agent's target."""
     target, cells = agents.targets[turn.agent], COUNTS - 1
     if not agents.weights.size:
-        return target - count_bits(block)
-    lack, code, width = 0.0, np.int64(code_of(block)), 3 if grid.layout.halo_rows else cells
+        return target - count_bits(code)
+    lack, width = 0.0, 3 if grid.layout.halo_rows else cells
     for place in range(cells):
         weight = agents.weights[turn.y + place // width, turn.x + place % width]
-        lack += weight * (target / cells - (code >> cells - 1 - place & 1))
+        lack += weight * (target / cells - (np.int64(code) >> cells - 1 - place & 1))
     return lack
 
 

@@ -37,7 +37,8 @@ from cellsteer.jit.words import (
 from cellsteer.rules import Rule
 
 _COLUMNS_AT_ONCE = 4096
-_TIES_BYTES = 16 * _COLUMNS_AT_ONCE // LINE_BYTES + LINE_BYTES
+_TIE_ITEMS = 2 * _COLUMNS_AT_ONCE // LINE_BYTES  # That one stretch of a row can list.
+_TIES_BYTES = 16 * _TIE_ITEMS + LINE_BYTES
 _SECONDS_A_CELL = 3e-10
 
 
@@ -88,17 +89,18 @@ def _cuts(at_least: Thresholds) -> Cells:
 
 
 def advance_by_rows(update: ByRows, grid: Grid, step: int) -> Grid:
-    layout, chances = grid.layout, update.chances
+    layout, chances, listed = grid.layout, update.chances, 0
     for y in range(layout.rows):
         if stopped(grid.counters):
             break
         _find_outcomes(update.source, grid, grid.extra - layout.origin + _TIES_BYTES, y)
-        if chances.at_least.size or chances.flip or chances.turn < CERTAIN:
-            origins, row = origins_of(grid.keys[LANES * y], step), y * layout.pitch
-            for left in range(0, layout.columns if chances.at_least.size else 0, _COLUMNS_AT_ONCE):
-                _settle(update, origins, grid, grid.spare + row, left)
-            if chances.flip or chances.turn < CERTAIN:
-                _toss(chances, origins, grid.cells + row, grid.spare + row, layout.columns)
+        for left in range(0, layout.columns if chances.at_least.size else 0, _COLUMNS_AT_ONCE):
+            listed = _settle(update, grid, step, y, left, listed)
+            if listed > _TIE_ITEMS or y + 1 == layout.rows:
+                listed = _break_ties(chances, grid, step, listed)
+    for y in range(layout.rows if chances.flip or chances.turn < CERTAIN else 0):
+        origins, row = origins_of(grid.keys[LANES * y], step), y * layout.pitch
+        _toss(chances, origins, grid.cells + row, grid.spare + row, layout.columns)
     return swapped(grid)
 
 
@@ -107,17 +109,15 @@ _find_outcomes = inline_by_class(row_tables.FINDERS | {row_sums.Sums: row_sums.f
 
 
 @inline
-def _settle(update: ByRows, origins: Origins, grid: Grid, row: int, left: int) -> None:
+def _settle(update: ByRows, grid: Grid, step: int, y: int, left: int, listed: int) -> int:
     """Turn outcomes into states. A cell draws its further bits only if its first byte is a tie.
 
-    Ties are listed and settled afterwards, which spares a branch that cannot be predicted.
+    Ties are listed over many rows and broken together, which spares branches that cannot be
+    predicted. Return the length of the list: the flags of each line, then its place.
     """
-    columns, cuts, count = (
-        min(grid.layout.columns, left + _COLUMNS_AT_ONCE),
-        start_of(update.cuts),
-        0,
-    )
-    ties = pointer_at(grid.extra - grid.layout.origin)  # The flags of a line, then its place.
+    columns, cuts = min(grid.layout.columns, left + _COLUMNS_AT_ONCE), start_of(update.cuts)
+    origins, row = origins_of(grid.keys[LANES * y], step), grid.spare + y * grid.layout.pitch
+    ties = pointer_at(grid.extra - grid.layout.origin)
     for x in range(left, columns, LINE_BYTES):
         outcomes = read_line(row + x)
         numbers = eight_draws(origins.outcome, x >> 3)
@@ -131,15 +131,23 @@ def _settle(update: ByRows, origins: Origins, grid: Grid, row: int, left: int) -
             states, cut = select(at_most(bound, numbers), states, higher), opaque(cut + 1)
         write_line(row + x, select(equal(tied, fill_line(0)), states, outcomes))
         flags = any_bits(tied) & ~np.uint64(0) >> np.uint64(max(x + LINE_BYTES - columns, 0))
-        ties[count], ties[count + 1] = flags, x
-        count += 2 * (flags != 0)
-    for tie in range(0, count, 2):
-        flags = ties[tie]
+        ties[listed], ties[listed + 1] = flags, y << 32 | x
+        listed += 2 * (flags != 0)
+    return listed
+
+
+@inline
+def _break_ties(chances: Chances, grid: Grid, step: int, listed: int) -> int:
+    ties = pointer_at(grid.extra - grid.layout.origin)
+    for tie in range(0, listed, 2):
+        flags, (y, left) = ties[tie], divmod(np.int64(ties[tie + 1]), 1 << 32)
+        origins, row = origins_of(grid.keys[LANES * y], step), grid.spare + y * grid.layout.pitch
         while flags:
-            x = np.int64(ties[tie + 1]) + lowest_bit(flags)
+            x = left + lowest_bit(flags)
             number = number_at(origins, x)
-            write_byte(row + x, state_for(update.chances.at_least, read_byte(row + x), number))
+            write_byte(row + x, state_for(chances.at_least, read_byte(row + x), number))
             flags &= flags - np.uint64(1)
+    return 0
 
 
 @inline

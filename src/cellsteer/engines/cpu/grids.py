@@ -54,6 +54,7 @@ class Layout(NamedTuple):
     bands: int
     last_band: int  # Of a folded replica; otherwise 0.
     reciprocal: int  # Of the rows.
+    ring_reciprocal: int  # Of the columns of a folded ring; otherwise 0.
     periodic: bool
 
     @classmethod
@@ -88,8 +89,9 @@ class Layout(NamedTuple):
         origin = _whole_lines(halo) + halo_rows * pitch
         plane = origin + (rows + halo_rows) * pitch
         sizes = (height, width, rows, columns, halo_rows, halo, pitch, origin, plane)
-        reciprocal = -(-(1 << _RECIPROCAL_BITS) // rows)
-        return cls(*sizes, planes or 1, BANDS if planes else 1, last_band, reciprocal, periodic)
+        by_rows, by_columns = (-(-(1 << _RECIPROCAL_BITS) // each) for each in (rows, columns))
+        reciprocals = by_rows, by_columns * (columns < width)
+        return cls(*sizes, planes or 1, BANDS if planes else 1, last_band, *reciprocals, periodic)
 
     def scratch_items(self, extra_bytes: int) -> int:
         """Return the 64-bit items that one thread's grid needs."""
@@ -130,6 +132,13 @@ def locate(layout: Layout, y: int) -> tuple[int, int]:
     """Return where a lattice's row lies: its bytes from the first cell, and its band."""
     band = y * layout.reciprocal >> _RECIPROCAL_BITS
     return (y - band * layout.rows) * layout.pitch, band
+
+
+@inline
+def locate_cell(layout: Layout, y: int, x: int) -> tuple[int, int]:
+    """Return where a cell lies: its bytes from the first cell, and its band."""
+    (row, band), folds = locate(layout, y), x * layout.ring_reciprocal >> _RECIPROCAL_BITS
+    return row + x - folds * layout.columns, band + folds
 
 
 @inline

@@ -87,6 +87,8 @@ def copy_row(layout: Layout, target: int, y: int, source: int, source_y: int) ->
 def population(grid: Grid, top: int, rows: int, state: int) -> int:
     """Count the cells of one state in some rows. Those of eight replicas are numbered in turn."""
     layout, total = grid.layout, 0
+    if layout.bands == 1:
+        return _byte_population(grid, top, rows, state)
     if layout.rows < layout.height:
         return _folded_population(grid, top, rows, state)
     (row, band), size = locate(layout, top), rows * layout.width
@@ -100,6 +102,20 @@ def population(grid: Grid, top: int, rows: int, state: int) -> int:
         total += count_bits(marks << np.uint64(63 - (length - 1) % WORD_BYTES))
         size -= length
         row, band = _next_row(layout, row, band)
+    return total
+
+
+@inline
+def _byte_population(grid: Grid, top: int, rows: int, state: int) -> int:
+    layout, total = grid.layout, 0
+    last = (layout.columns - 1) // WORD_BYTES * WORD_BYTES
+    inside = ~np.uint64(0) >> np.uint64(64 - layout.columns + last)
+    for y in range(top, top + rows):
+        row, x = grid.cells + y * layout.pitch, 0
+        while x < last:
+            total += count_bits(top_bits(bytes_equal(read_word(row + x), state)))
+            x = opaque(x + WORD_BYTES)
+        total += count_bits(top_bits(bytes_equal(read_word(row + last), state)) & inside)
     return total
 
 

@@ -169,7 +169,7 @@ def _observe(record: Record, grid: Grid, cut: Cut, part: Part, step: int) -> Non
     counted = due and record.populations.size > 0
     for number in range(part.replicas if counted or step >= record.tail else 0):
         replica, top = part.replica + number, part.margin + number * part.rows
-        for state in range(1, record.totals.shape[1] + 1):
+        for state in range(1, record.populations.shape[2] + 1):
             if record.region.size:
                 count = population_within(grid, record.region, state)
             else:

@@ -1,7 +1,7 @@
 """Single cells of a grid: what agents read and write. None of it relies on the halo.
 
-A **block** marks the nine cells that an agent counts, in three threes: the rows of a square, or
-on a ring nine cells in a row. It has a byte for each place in a three, and a bit for each three.
+An agent counts nine cells: a square, or on a ring a row. Their **code** has a bit for each, the
+first most significant, as in a rule's table.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cellsteer.base.checks import Cells, Integers
-from cellsteer.engines.cpu.grids import Grid, Layout, cell_bits, locate
+from cellsteer.engines.cpu.grids import Grid, Layout, cell_bits, locate, locate_cell
 from cellsteer.jit.compiling import inline
 from cellsteer.jit.pointers import (
     Pointer,
@@ -20,10 +20,10 @@ from cellsteer.jit.pointers import (
     write_byte,
     write_bytes,
 )
-from cellsteer.jit.words import high_product
+from cellsteer.jit.words import LOW_BITS, high_product
 
-CENTRE = 8 + 3  # The place of the middle cell in a block.
-NINE, _THREE = np.uint64(0x49_4949), np.uint64(0x01_0101)
+CENTRE = 4  # The place of the middle cell in a code.
+_GATHER = np.uint64(0x8040_2010_0804_0201)  # Moves eight bytes' low bits to the top, reversed.
 _NO_BAND = 32  # A shift that leaves nothing, for a row beyond a dead boundary.
 _WIDE = 64  # In a narrower lattice, a branch for the edges would be mispredicted too often.
 
@@ -33,16 +33,6 @@ def random_site(layout: Layout, bits: Any) -> tuple[int, int]:
     """Do as `logic.random_site` does, with the wide multiplication that processors have."""
     rest = bits * np.uint64(layout.height)
     return high_product(bits, layout.height), high_product(rest, layout.width)
-
-
-@inline
-def locate_cell(layout: Layout, y: int, x: int) -> tuple[Any, Any]:
-    """Return where a cell lies: its bytes from the first cell, and its band."""
-    if layout.columns < layout.width:
-        band: Any = np.int64(np.uint32(x) // np.uint32(layout.columns))
-        return x - band * layout.columns, band
-    row, band = locate(layout, y)
-    return row + x, band
 
 
 @inline
@@ -67,7 +57,7 @@ def locate_rows(layout: Layout, rows: Integers) -> None:
 
 @inline
 def ones_at(layout: Layout, cells: int, shift: int, rows: Pointer, y: int, x: int) -> Any:
-    """Return the block of one plane's bits, which lie `shift` places above their bands."""
+    """Return the code of one plane's bits, which lie `shift` places above their bands."""
     if layout.halo_rows:
         return square_at(layout, cells, shift, rows, y, x)
     return _row_at(layout, cells, shift, x)
@@ -84,34 +74,38 @@ def square_at(layout: Layout, cells: int, shift: int, rows: Pointer, y: int, x: 
             three = read_bytes(row + west) & np.uint64(0xFF_FFFF)
         else:
             three = read_byte(row + west) | read_byte(row + x) << 8 | read_byte(row + east) << 16
-        block = block << 3 | three >> (place + np.uint64(shift) & np.uint64(63)) & _THREE
+        block = block << 3 | three >> (place + np.uint64(shift) & np.uint64(63)) & np.uint64(
+            0x01_0101
+        )
     if not layout.periodic:
         block &= np.uint64(0xFF * ((x > 0) | 1 << 8 | (x < layout.width - 1) << 16))
-    return block
+    return code_of(block)
 
 
 @inline
 def _row_at(layout: Layout, cells: int, shift: int, x: int) -> Any:
-    (at, band), block = locate_cell(layout, 0, x), np.uint64(0)
+    at, band = locate_cell(layout, 0, x)
     if (at >= 4) & (at + 4 < layout.columns) & (x + 4 < layout.width):
-        for first in at - 4, at - 1, at + 2:
-            block = block << 3 | read_bytes(cells + first) >> np.uint64(band + shift) & _THREE
-        return block
-    place = 0
-    while place < 9:
-        near, exists = x - 4 + place, True
+        place = np.uint64(band + shift)
+        eight = (read_bytes(cells + at - 4) >> place & np.uint64(LOW_BITS)) * _GATHER
+        return eight >> np.uint64(56) << np.uint64(1) | read_byte(
+            cells + at + 4
+        ) >> place & np.uint64(1)
+    code, left = np.uint64(0), 9
+    while left:
+        near, bits = x + 5 - left, np.uint64(LOW_BITS)
         if not 0 <= near < layout.width:
-            near, exists = near % layout.width, layout.periodic
+            near, bits = near % layout.width, bits * np.uint64(layout.periodic)
         at, band = locate_cell(layout, 0, near)
-        one = read_byte(cells + at) >> np.uint64(band + shift) & np.uint64(exists)
-        block |= one << np.uint64(8 * (place % 3) + 6 - place // 3 * 3)
-        place = opaque(place + 1)
-    return block
+        run = min(left, 8, layout.columns - at, layout.width - near)
+        eight = (read_bytes(cells + at) >> np.uint64(band + shift) & bits) * _GATHER
+        code, left = code << np.uint64(run) | eight >> np.uint64(64 - run), opaque(left - run)
+    return code
 
 
 @inline
 def code_of(block: Any) -> Any:
-    """Number a block as a rule's table does. One multiplication moves all the bits into place."""
+    """Take a byte for each column and a bit in three for a row, and multiply them into place."""
     return block * np.uint64(1 << 18 | 1 << 9 | 1) >> np.uint64(16) & np.uint64(511)
 
 

@@ -23,6 +23,7 @@ class PackedReplicas:
         self, rule: Rule, shape: tuple[int, ...], keys: Keys, region: Cells, job: Job
     ) -> None:
         self._rule, self._shape, self._keys, self._job = rule, shape, keys, job
+        self._no_times = np.empty((0, 0, rule.states - 1), np.int64)
         self._setup.require_room(2 * math.prod(shape), 1, None, job.threads)
         self._packed, self._region = self._setup.packed(), packed_region(self._setup.layout, region)
 
@@ -51,7 +52,7 @@ class PackedReplicas:
         populations = np.zeros((self._shape[0], self._rule.states - 1), np.int64)
         update, seconds = setup.prepare(steps, agents, moves=not steps)
         record = Record(
-            0, 1, NO_RECORD.populations, NO_RECORD.frames, span.last, populations, self._region
+            0, 1, self._no_times, NO_RECORD.frames, span.last, populations, self._region
         )
         setup.launch(update, agents, span, self._keys, record, self._job, seconds)
         return populations
