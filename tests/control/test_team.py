@@ -54,7 +54,7 @@ def test_the_team_repairs_a_lattice_that_is_disturbed_in_mid_run():
     for step in range(900):
         if step % 300 == 0:
             cells[20:70, 30:80] = cs.random_cells((50, 50), rng=step)
-        for row, column, value in policy(cs.Sight(step, cells[None], None))[0]:
+        for row, column, value in policy(cs.Sight(step, cells[None], None, LIFE, None))[0]:
             if value != cs.PASS:
                 cells[row, column] = value
         cells = cs.run("life", cells, 1)

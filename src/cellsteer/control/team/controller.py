@@ -9,14 +9,17 @@ from cellsteer.base.checks import Cells, binary_cells, integers, real_number, wh
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_WRITES
 from cellsteer.control.controllers import Policy, Setting, Sight
+from cellsteer.control.team.goal import Goal, hindrances
 from cellsteer.control.team.pictures import (
     NoWayError,
+    advice,
     is_cut,
     picture_of_density,
     picture_of_pattern,
 )
 from cellsteer.control.team.repair import Patience, Repairer
 from cellsteer.control.world import Replicas, World
+from cellsteer.rules import Rule
 from cellsteer.rules.coverage import covered
 
 
@@ -24,7 +27,8 @@ class Team:
     """Agents that calm the lattice, build a picture that the rule keeps, and repair it.
 
     Under this controller they see the whole lattice, and choose their cells. Give one of the two
-    targets. A run raises NoWayError if the team finds no way.
+    targets. The rule needs two states, a 3x3 block and no chances, but may have noise and any
+    update order. A run raises NoWayError if the team finds no way.
 
     Parameters
     ----------
@@ -84,7 +88,7 @@ class Team:
         """
         Replicas.checked(world, None, None)
         budget = whole_number("writes", writes, 0, MAX_WRITES)
-        covered(world.rule, "Team", dimensions=2)
+        _require_covered(world.rule)
         if self.target_density is not None:
             return picture_of_density(world, self.target_density, budget).copy()
         assert self.target_pattern is not None
@@ -101,38 +105,51 @@ class _Work:
     """A team's policy for one run."""
 
     def __init__(self, setting: Setting, picture: Cells) -> None:
-        self._setting, self.picture = setting, picture
+        self._setting, self._goal = setting, Goal(setting.world, picture)
         self._repairer = Repairer(setting.world, picture, setting.replicas, setting.writes)
         # On a lattice too large to rehearse, the run itself must show that there is a way.
         watched = setting.replicas if is_cut(setting.world) else 0
         self._patiences = [Patience() for _ in range(watched)]
 
     def __call__(self, sight: Sight) -> ArrayLike:
+        world = self._setting.world
         for patience, cells in zip(self._patiences, sight.cells, strict=False):
-            if patience.is_spent(int(np.count_nonzero(cells != self.picture)), sight.step):
+            if patience.is_spent(int(self._goal.wrong(cells)), sight.step):
                 raise NoWayError(
-                    f"Team found no way to build its picture on {self.picture.shape} cells: by "
-                    f"step {sight.step:,} a budget of {self._setting.writes} a step had stopped "
-                    "making progress; use more agents or a smaller lattice"
+                    f"Team found no way to build its picture on {world.shape} cells: by step "
+                    f"{sight.step:,} a budget of {self._setting.writes} a step had stopped making "
+                    f"progress{hindrances(world)}; {advice(world, 'or a smaller lattice')}"
                 )
         return self._repairer.writes(sight.cells, sight.step)
 
     def reached(self, cells: Cells) -> Any:
-        return (cells == self.picture).all(axis=(-2, -1))
+        return self._goal.wrong(cells) == 0
 
     def explain(self, cells: Cells, steps: int) -> str:
-        wrong = np.count_nonzero(cells != self.picture, axis=(1, 2))
+        world, picture, wrong = self._setting.world, self._goal.picture, self._goal.wrong(cells)
         if not wrong.any():
-            return f"the team's picture stands now, and has density {self.picture.mean():.3g}"
+            noise = f" but for noise of {world.rule.noise:g}" * bool(world.rule.noise)
+            density = world.density_of(picture)
+            return f"the team's picture stands now{noise}, and has density {density:.3g}"
         most = "up to " * (len(wrong) > 1)
         text = f"the team's picture is unfinished, with {most}{wrong.max():,} cells wrong"
-        alive, writes = np.count_nonzero(self.picture), self._setting.writes
+        alive, writes = np.count_nonzero(picture), self._setting.writes
         if 0 < steps * writes < alive:
             return (
                 f"{text}: it has {alive:,} live cells, and {steps:,} steps allow only "
                 f"{steps * writes:,} writes, so give it more than {alive // writes:,} steps"
             )
-        return text
+        return text + hindrances(world)
+
+
+def _require_covered(rule: Rule) -> None:
+    instead = "use Greedy, which takes any world"
+    try:
+        covered(rule, "Team", dimensions=2, random=True)
+    except InputError as refusal:
+        raise InputError(f"{refusal}, or {instead}") from None
+    if rule.probabilistic:
+        raise InputError(f"Team does not cover {rule.name}, which has chances; {instead}")
 
 
 def _pattern(values: ArrayLike) -> Cells:

@@ -12,6 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from cellsteer.base.checks import Cells
+from cellsteer.control.team.goal import quiet
 from cellsteer.control.world import World
 from cellsteer.simulation.runs import stepped
 
@@ -43,7 +44,7 @@ def _stretch(world: World, cells: Cells, axis: int, density: float) -> Cells | N
     # A dead boundary binds the rows only once they have been fitted to it.
     boundary = world.boundary if axis else "periodic"
     stacks = lines[triples]
-    after = stepped(world.rule, stacks.swapaxes(1, 1 + axis), 1, boundary=boundary)
+    after = stepped(quiet(world.rule), stacks.swapaxes(1, 1 + axis), 1, boundary=boundary)
     kept = (after.swapaxes(1, 1 + axis)[:, 1] == stacks[:, 1]).all(axis=1)
     following: dict[_Pair, list[int]] = {}
     for before, line, beyond in triples[kept].tolist():

@@ -1,5 +1,6 @@
 """The still picture that a team works toward, or the reason that there is none."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -10,10 +11,11 @@ import numpy as np
 from cellsteer.base.checks import Cells
 from cellsteer.base.errors import InputError
 from cellsteer.control.team.fitting import fit_tile
+from cellsteer.control.team.goal import hindrances, quiet
 from cellsteer.control.team.repair import can_build
 from cellsteer.control.team.tiles import LARGEST_TILE, Tile, still_tiles
 from cellsteer.control.world import World
-from cellsteer.simulation.runs import run
+from cellsteer.simulation.runs import stepped
 
 _TOLERANCE = 0.01
 _NEAR_ENOUGH = 0.004  # To try a picture at once, before fitting others that might be nearer.
@@ -44,18 +46,28 @@ class NoWayError(InputError):
 
 def is_cut(world: World) -> bool:
     """Say whether a rehearsal takes in only part of this world's lattice."""
-    return max(world.shape) > _LARGEST_REHEARSAL
+    # No part stands for the whole where only some cells are actuators.
+    return max(world.shape) > _LARGEST_REHEARSAL and world.actuators is None
+
+
+def advice(world: World, other: str) -> str:
+    """Return what to change after a failed attempt, with one `other` thing to try."""
+    hindered = f", {'less noise, ' * bool(world.rule.noise)}Greedy" * bool(hindrances(world))
+    return f"use more agents{hindered}, {other}"
+
+
+def _rehearsed(world: World, shape: tuple[int, ...]) -> World:
+    return world if shape == world.shape else world.with_changes(shape=shape, region=None)
 
 
 @lru_cache(maxsize=16)
 def picture_of_density(world: World, density: float, budget: int) -> Cells:
     """Return a still picture near `density` that `budget` writes a step built in a rehearsal."""
-    rehearsed = world.with_changes(
-        shape=tuple(min(side, _LARGEST_REHEARSAL) for side in world.shape)
-    )
-    tried = 0
-    for tile, picture in islice(_candidates(world, density), _REHEARSALS):
-        model = picture if rehearsed == world else fit_tile(rehearsed, tile.cells, density)
+    cut = tuple(min(side, _LARGEST_REHEARSAL) for side in world.shape)
+    rehearsed, tried = _rehearsed(world, cut if is_cut(world) else world.shape), 0
+    alive = density if world.counted else 1 - density
+    for tile, picture in islice(_candidates(world, alive), _REHEARSALS):
+        model = picture if rehearsed == world else fit_tile(rehearsed, tile.cells, alive)
         if model is not None and can_build(rehearsed, model, budget):
             return picture
         tried += 1
@@ -63,15 +75,18 @@ def picture_of_density(world: World, density: float, budget: int) -> Cells:
     if tried:
         raise NoWayError(
             f"{no_way}: a budget of {budget} a step built no still picture near it, of {tried} "
-            "tried; use more agents, a smaller lattice or another target"
+            f"tried{hindrances(world)}; {advice(world, 'a smaller lattice or another target')}"
         )
-    if not (densities := [tile.density for tile in still_tiles(world.rule)]):
+    tiles = still_tiles(quiet(world.rule))
+    if not (densities := [np.mean(tile.cells == world.counted) for tile in tiles]):
         raise NoWayError(
-            f"{no_way}: the rule keeps no tile of up to {LARGEST_TILE} cells; use Lookahead"
+            f"{no_way}: the rule keeps no tile of up to {LARGEST_TILE} cells; use Greedy"
         )
+    where = " in the region" * (world.region is not None)
     raise NoWayError(
-        f"{no_way}: no still picture of shape {world.shape} came near it; the rule's tiles have "
-        f"densities from {min(densities):.3g} to {max(densities):.3g}, so try another target"
+        f"{no_way}: no still picture of shape {world.shape} came near it{where}; the rule's tiles "
+        f"have densities from {min(densities):.3g} to {max(densities):.3g}, so try another target, "
+        "or Greedy"
     )
 
 
@@ -91,13 +106,21 @@ def picture_of_pattern(
             f"at={at} puts target_pattern off the lattice; use at most {tuple(room.tolist())}"
         )
     margins, changes = np.stack([corner, room - corner], axis=1), []
+    if (
+        world.region is not None
+        and not world.region[*map(slice, corner, corner + pattern.shape)].all()
+    ):
+        raise InputError(
+            f"target_pattern, with its corner at {tuple(corner.tolist())}, is not all in the "
+            "region, where it is judged; place it there with at=, or widen the region"
+        )
     rehearsed = margins.clip(max=_LARGEST_REHEARSAL // 2) if is_cut(world) else margins
     for ground in (0, 1):
         model = np.pad(pattern, rehearsed, constant_values=ground)
         picture = np.pad(pattern, margins, constant_values=ground)
-        after = run(world.rule, picture, 1, boundary=world.boundary, threads=1)
+        after = stepped(quiet(world.rule), picture, 1, world.boundary)
         changes.append(np.argwhere(after != picture) - corner)
-        if not len(changes[-1]) and can_build(world.with_changes(shape=model.shape), model, budget):
+        if not len(changes[-1]) and can_build(_rehearsed(world, model.shape), model, budget):
             return picture
     if len(fewest := min(changes, key=len)):
         raise InputError(
@@ -107,30 +130,45 @@ def picture_of_pattern(
         )
     raise NoWayError(
         f"Team found no way to build target_pattern in {world.rule.name} with a budget of "
-        f"{budget} a step; use more agents, or a pattern of smaller pieces"
+        f"{budget} a step{hindrances(world)}; {advice(world, 'or a pattern of smaller pieces')}"
     )
 
 
 def _candidates(world: World, density: float) -> Iterator[tuple[Tile, Cells]]:
-    """Yield different pictures near `density`, the most promising first."""
+    """Yield different pictures with about `density` of the region alive, the likeliest first."""
+    tiles = still_tiles(quiet(world.rule))
     if density in (0, 1):
-        tolerance, ranked = _ANYWHERE_ON_ITS_SIDE, _most_extreme(still_tiles(world.rule), density)
+        tolerance, ranked = _ANYWHERE_ON_ITS_SIDE, _most_extreme(tiles, density)
     else:  # A small lattice has few still pictures, so half a line of cells is allowed.
-        tolerance = max(_TOLERANCE, 0.5 / max(world.shape))
-        ranked = _spanning(still_tiles(world.rule), density, tolerance + _SEAMS)
+        line = max(world.shape) if world.region is None else math.sqrt(world.measured)
+        tolerance = max(_TOLERANCE, 0.5 / line)
+        ranked = _spanning(tiles, density, tolerance + _SEAMS)
     seen, rougher = set(), []
     for shortfall, tile in ranked[:_MOST_TILES]:
         picture = fit_tile(world, tile.cells, density)
         if picture is None or (content := picture.tobytes()) in seen:
             continue
         seen.add(content)
-        if (miss := abs(picture.mean() - density)) > tolerance:
+        picture, miss = _aligned(world, picture, density)
+        if miss > tolerance:
             continue
         if miss <= shortfall + _NEAR_ENOUGH:
             yield tile, picture
         else:
-            rougher.append((tile, picture))
-    yield from sorted(rougher, key=lambda candidate: abs(candidate[1].mean() - density))
+            rougher.append((miss, tile, picture))
+    yield from (candidate[1:] for candidate in sorted(rougher, key=itemgetter(0)))
+
+
+def _aligned(world: World, picture: Cells, density: float) -> tuple[Cells, float]:
+    """Shift a picture on its torus to bring the region nearest `density`. Return its miss too."""
+    if world.region is None:
+        return picture, abs(picture.mean() - density)
+    if world.boundary == "periodic":
+        spectrum = np.fft.rfft2(world.region) * np.fft.rfft2(picture).conj()
+        alive = np.fft.irfft2(spectrum, picture.shape).round()  # In the region, by the shift.
+        shift = np.unravel_index(np.abs(alive - density * world.measured).argmin(), alive.shape)
+        picture = np.roll(picture, shift, (0, 1))
+    return picture, abs(picture[world.region].mean() - density)
 
 
 def _most_extreme(tiles: Sequence[Tile], end: float) -> list[tuple[float, Tile]]:

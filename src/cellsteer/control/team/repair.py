@@ -9,6 +9,7 @@ from cellsteer.base.checks import Cells
 from cellsteer.base.limits import require_memory
 from cellsteer.base.streams import replica_keys
 from cellsteer.control.controllers import PASS
+from cellsteer.control.team.goal import Goal
 from cellsteer.control.world import World
 from cellsteer.simulation.runs import random_cells, run
 
@@ -26,7 +27,7 @@ class Repairer:
     """Chooses each step's writes from the lattice alone, so it repairs any disturbance."""
 
     def __init__(self, world: World, picture: Cells, replicas: int, budget: int) -> None:
-        """The rule must keep `picture`."""
+        """The rule must keep `picture`. Forecasts leave out its noise and its update order."""
         from cellsteer.control.team import search
 
         sites, width = picture.size, picture.shape[1]
@@ -35,8 +36,18 @@ class Repairer:
         rows, columns = (_wrapped(side, world) for side in picture.shape)
         around = _neighbourhoods(rows, columns)
         self._picture, self._budget = picture, budget
+        actuators = np.ones(sites, np.bool_) if world.actuators is None else world.actuators.ravel()
         self._tables = search.Tables(
-            world.rule.table, rows * width, columns, _MARGIN, around, _spiral(), _prices(), _RIVALS
+            world.rule.table,
+            rows * width,
+            columns,
+            _MARGIN,
+            around,
+            _spiral(),
+            _prices(),
+            _RIVALS,
+            flippable=actuators * np.uint8(sum(2 >> state for state in world.written)),
+            tended=np.append(actuators, False)[around].max(axis=1),
         )
         # A still picture is its own forecast.
         codes = np.append(picture, np.uint8(0))[around] @ (256 >> np.arange(9, dtype=np.uint16))
@@ -76,17 +87,18 @@ class Patience:
 
 
 def can_build(world: World, picture: Cells, budget: int) -> bool:
-    """Rehearse from a random start, until the picture stands or progress stops."""
-    repairer = Repairer(world, picture, 1, budget)
-    cells = random_cells(world.shape, world.density, rng=0, threads=1)
+    """Rehearse in the real world from a random start, until the picture stands or progress stops."""
+    repairer, goal = Repairer(world, picture, 1, budget), Goal(world, picture)
+    cells = random_cells(world.shape, world.shares[1], rng=0, threads=1)
     patience, step = Patience(), 0
-    while wrong := int(np.count_nonzero(cells != picture)):
+    while wrong := int(goal.wrong(cells)):
         if patience.is_spent(wrong, step):
             return False
         writes = repairer.writes(cells[None], step)[0]
         rows, columns, values = writes[writes[:, 2] != PASS].T
         cells[rows, columns] = values
-        cells, step = run(world.rule, cells, 1, boundary=world.boundary, threads=1), step + 1
+        cells = run(world.rule, cells, 1, boundary=world.boundary, rng=step, threads=1)
+        step += 1
     return True
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cellsteer.base.checks import Cells
+from cellsteer.base.checks import Cells, Mask
 from cellsteer.base.streams import draw
 from cellsteer.jit.compiling import inline, kernel
 
@@ -26,6 +26,10 @@ class Tables(NamedTuple):
     """The cost of each value of `Forecast.states`."""
     rivals: int
     """The places that compete for each move."""
+    flippable: Cells
+    """For each site: bit s is set if the team may flip it from state s."""
+    tended: Mask
+    """For each site: whether an actuator lies in its neighbourhood."""
 
 
 class Forecast(NamedTuple):
@@ -68,7 +72,7 @@ def choose_writes(
         taken = waiting = 0
         for site in range(len(cells)):
             queue[waiting] = site
-            waiting += _differs(states[site], steps, against)
+            waiting += _differs(states[site], steps, against) & tables.tended[site]
         for _ in range(len(writes)):
             rate, size, rivals = least_rate, 0, 0
             while rivals < tables.rivals and taken < waiting and used < len(writes):
@@ -92,6 +96,11 @@ def choose_writes(
 @inline
 def _differs(state: int, bit: int, other: int) -> int:
     return ((state >> bit) ^ (state >> other)) & 1
+
+
+@inline
+def _may_flip(tables: Tables, states: Cells, site: int) -> Any:
+    return (tables.flippable[site] >> (states[site] & 1)) & 1
 
 
 @inline
@@ -121,7 +130,7 @@ def _improve(
     """
     states, log, picture_bit = forecast.states, scratch.log, len(forecast.codes) + 1
     for neighbour in tables.around[site]:
-        if neighbour < len(states):
+        if neighbour < len(states) and _may_flip(tables, states, neighbour):
             saving, logged = _flip(tables, forecast, log, 0, _site(neighbour))
             _undo(tables, forecast, log, logged)
             if saving > best_rate:
@@ -133,6 +142,8 @@ def _improve(
         column = tables.columns[tables.margin + x + tables.spiral[index, 1]]
         near = row + column
         if row < 0 or column < 0 or not _differs(states[near], 0, picture_bit):
+            continue
+        if not _may_flip(tables, states, near):
             continue
         saving, logged = _flip(tables, forecast, log, logged, near)
         scratch.move[size], size, total = near, size + 1, total + saving
