@@ -27,12 +27,12 @@ RINGS = {
 }
 
 
-def steered_by(controller):
-    return lambda rule: cs.steer(cs.World(rule, (8, 8)), controller(target_density=0.3), steps=1)
+def steered_by_team(rule):
+    cs.steer(cs.World(rule, (8,) * cs.Rule.parse(rule).dimensions), cs.Team(0.3), steps=1)
 
 
 FEATURES = {
-    "Team": (steered_by(cs.Team), RANDOM_LATTICES),
+    "Team": (steered_by_team, LATTICES | {"majority_vote@p": "has chances"}),
     "optimum": (lambda rule: cs.optimum(cs.World(rule, (3, 3)), target_density=0), RANDOM_LATTICES),
     "filtering pictures": (cs.ImageFilter, LATTICES | RANDOM_LATTICES),
     "the search for particles": (cs.find_particles, RINGS),

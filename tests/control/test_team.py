@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import cellsteer as cs
 from cellsteer.control.team.fitting import fit_tile
+from cellsteer.control.team.goal import Goal
 from cellsteer.control.team.repair import Repairer
 from cellsteer.control.team.tiles import still_tiles
 
@@ -16,6 +17,7 @@ SMALL = cs.World("life", (20, 24))
 BEEHIVE = np.array([[0, 1, 1, 0], [1, 0, 0, 1], [0, 1, 1, 0]])
 RULES = st.sampled_from(["life", "H0HGE1p", "MGE5", "B3678/S34678", "B2-a/S12"]).map(cs.Rule.parse)
 BOUNDARIES = st.sampled_from(["periodic", "dead"])
+BOX = np.pad(np.ones((10, 12), bool), ((2, 8), (9, 3)))  # Of the small world.
 SHAPES = st.tuples(st.integers(1, 23), st.integers(1, 23))
 
 
@@ -60,6 +62,69 @@ def test_the_team_repairs_a_lattice_that_is_disturbed_in_mid_run():
         cells = cs.run("life", cells, 1)
         if step % 300 == 299:
             assert np.array_equal(cells, picture)
+
+
+@pytest.mark.parametrize(
+    ("rule", "start"), [("life@n0.001", 0.5), ("life@m0.9", 0.5), ("life@s", 0), ("life@r", 0)]
+)
+def test_life_is_held_under_noise_and_in_any_order(rule, start):
+    outcome = cs.steer(cs.World(rule, LIFE.shape, start), cs.Team(0.2), steps=400, rng=1)
+    assert outcome.held == pytest.approx(0.2, abs=0.01)
+
+
+def test_a_pattern_stands_under_noise():
+    world, team = cs.World("life@n0.003", (40, 40)), cs.Team(target_pattern=BEEHIVE, at=(3, 3))
+    outcome = cs.steer(world, team, steps=60, replicas=16, rng=9)
+    whole = outcome.cells[:, 3:6, 3:7][:, BEEHIVE == 1].all(axis=1)
+    assert (outcome.cells != team.picture(world)).any(axis=(1, 2)).sum() >= 14
+    assert outcome.reached.sum() >= 14
+    assert whole[outcome.reached].all()
+
+
+@pytest.mark.parametrize("noise", [0, 0.001, 0.05, 0.5])
+def test_no_noise_lets_a_bare_ground_or_a_soup_pass_for_a_pattern(noise):
+    picture = np.pad(BEEHIVE, 40).astype(np.uint8)
+    goal = Goal(cs.World(LIFE.rule.with_noise(noise), picture.shape), picture)
+    soup = cs.random_cells(picture.shape, 0.15, rng=0) | picture
+    assert goal.wrong(np.array([picture, 0 * picture, soup])).tolist() == [0, 6, soup.sum() - 6]
+
+
+@pytest.mark.parametrize(
+    ("limits", "target"),
+    [
+        ({"counted": 0}, 0.8),
+        ({"written": 0}, 0),
+        ({"region": BOX}, 0.25),
+        ({"region": BOX, "actuators": BOX}, 0),
+        ({"actuators": np.indices(SMALL.shape).sum(axis=0) % 7 > 0}, 0),
+    ],
+)
+def test_the_team_keeps_to_the_limits_of_its_world(limits, target):
+    """The simulator refuses a write that the world does not allow."""
+    world = SMALL.with_changes(**limits)
+    cells = cs.steer(world, cs.Team(target), steps=150, rng=10).cells
+    assert np.mean(cells[limits.get("region", ...)] == world.counted) == pytest.approx(
+        target, abs=0.005
+    )
+
+
+def test_a_pattern_is_judged_in_the_region():
+    world, start = SMALL.with_changes(region=BOX, actuators=BOX), np.zeros(SMALL.shape, int)
+    start[16:18, 2:4] = 1
+    team = cs.Team(target_pattern=BEEHIVE, at=(5, 13))
+    outcome = cs.steer(world, team, steps=20, start=start)
+    assert outcome.reached
+    assert outcome.cells.sum() == BEEHIVE.sum() + 4
+    with pytest.raises(cs.InputError, match="not all in the region"):
+        cs.Team(target_pattern=BEEHIVE, at=(0, 0)).picture(world)
+
+
+@pytest.mark.parametrize(
+    ("limits", "cause"), [({"written": 0}, "written=0"), ({"actuators": BOX}, "120 actuators")]
+)
+def test_limits_that_leave_no_way_are_named(limits, cause):
+    with pytest.raises(cs.NoWayError, match=f"{cause}; .* Greedy"):
+        cs.Team(0.2).picture(SMALL.with_changes(**limits))
 
 
 def test_a_replica_does_not_depend_on_the_others():
@@ -129,7 +194,10 @@ def test_the_forecast_is_the_future_of_the_lattice_as_written(seed, shape, bound
         ("life", cs.Team(0.7), 20, r"no way to hold B3/S23 .* from 0 to 0\.5"),
         ("life", cs.Team(0.2), 1, "no way to hold B3/S23 .* a budget of 1"),
         ("B012345678/S", cs.Team(0.5), 20, "no way .* keeps no tile"),
-        ("B3/S23@s", cs.Team(0.1), 20, "has serial update"),
+        ("ising", cs.Team(0.1), 20, "has chances; use Greedy"),
+        ("sirs", cs.Team(0.1), 20, "has 3 states.* or use Greedy"),
+        ("life@n0.1", cs.Team(0.2), 20, r"no way .* noise of 0\.1 \(about 48 flips .* less noise"),
+        ("life@n0.3", cs.Team(target_pattern=BEEHIVE), 20, r"no way .* noise of 0\.3"),
         ("life", cs.Team(target_pattern=np.ones((21, 2))), 20, "larger than the lattice"),
         ("life", cs.Team(target_pattern=BEEHIVE, at=(18, 0)), 20, r"at most \(17, 20\)"),
         ("life", cs.Team(target_pattern=[[1, 1, 1]]), 20, r"does not keep .* \(-1, 1\)"),

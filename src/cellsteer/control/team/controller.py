@@ -9,10 +9,9 @@ from cellsteer.base.checks import Cells, binary_cells, integers, real_number, wh
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_WRITES
 from cellsteer.control.controllers import Policy, Setting, Sight
-from cellsteer.control.team.goal import Goal, hindrances
+from cellsteer.control.team.goal import Goal, hindrances, remedies
 from cellsteer.control.team.pictures import (
     NoWayError,
-    advice,
     is_cut,
     picture_of_density,
     picture_of_pattern,
@@ -118,7 +117,7 @@ class _Work:
                 raise NoWayError(
                     f"Team found no way to build its picture on {world.shape} cells: by step "
                     f"{sight.step:,} a budget of {self._setting.writes} a step had stopped making "
-                    f"progress{hindrances(world)}; {advice(world, 'or a smaller lattice')}"
+                    f"progress{hindrances(world)}; use {remedies(world)} or a smaller lattice"
                 )
         return self._repairer.writes(sight.cells, sight.step)
 

@@ -55,3 +55,7 @@ def hindrances(world: World) -> str:
     if len(world.written) == 1:
         clauses.append(f"with written={world.written[0]}")
     return "".join(f", {clause}" for clause in clauses)
+
+
+def remedies(world: World) -> str:
+    return "more agents" + ", less noise" * bool(world.rule.noise)

@@ -11,7 +11,7 @@ import numpy as np
 from cellsteer.base.checks import Cells
 from cellsteer.base.errors import InputError
 from cellsteer.control.team.fitting import fit_tile
-from cellsteer.control.team.goal import hindrances, quiet
+from cellsteer.control.team.goal import hindrances, quiet, remedies
 from cellsteer.control.team.repair import can_build
 from cellsteer.control.team.tiles import LARGEST_TILE, Tile, still_tiles
 from cellsteer.control.world import World
@@ -50,12 +50,6 @@ def is_cut(world: World) -> bool:
     return max(world.shape) > _LARGEST_REHEARSAL and world.actuators is None
 
 
-def advice(world: World, other: str) -> str:
-    """Return what to change after a failed attempt, with one `other` thing to try."""
-    hindered = f", {'less noise, ' * bool(world.rule.noise)}Greedy" * bool(hindrances(world))
-    return f"use more agents{hindered}, {other}"
-
-
 def _rehearsed(world: World, shape: tuple[int, ...]) -> World:
     return world if shape == world.shape else world.with_changes(shape=shape, region=None)
 
@@ -75,7 +69,8 @@ def picture_of_density(world: World, density: float, budget: int) -> Cells:
     if tried:
         raise NoWayError(
             f"{no_way}: a budget of {budget} a step built no still picture near it, of {tried} "
-            f"tried{hindrances(world)}; {advice(world, 'a smaller lattice or another target')}"
+            f"tried{hindrances(world)}; use {remedies(world)}, a smaller lattice, another "
+            "target or Greedy"
         )
     tiles = still_tiles(quiet(world.rule))
     if not (densities := [np.mean(tile.cells == world.counted) for tile in tiles]):
@@ -130,7 +125,7 @@ def picture_of_pattern(
         )
     raise NoWayError(
         f"Team found no way to build target_pattern in {world.rule.name} with a budget of "
-        f"{budget} a step{hindrances(world)}; {advice(world, 'or a pattern of smaller pieces')}"
+        f"{budget} a step{hindrances(world)}; use {remedies(world)}, or a pattern of smaller pieces"
     )
 
 

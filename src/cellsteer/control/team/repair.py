@@ -87,7 +87,7 @@ class Patience:
 
 
 def can_build(world: World, picture: Cells, budget: int) -> bool:
-    """Rehearse in the real world from a random start, until the picture stands or progress stops."""
+    """Rehearse from a random start, with any noise, until the picture stands or progress stops."""
     repairer, goal = Repairer(world, picture, 1, budget), Goal(world, picture)
     cells = random_cells(world.shape, world.shares[1], rng=0, threads=1)
     patience, step = Patience(), 0
