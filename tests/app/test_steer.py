@@ -25,7 +25,11 @@ def shown(page):
     page.draw()
     scope, screen = {}, dict(page.board.frame)
     exec(str(page.script), scope)
-    page.board.show(scope["cells"])
+    grid = scope["cells"]
+    if grid.ndim == 1:  # The ring is the diagram's latest row.
+        grid = page._grid()
+        assert (grid[min(page.table()["step"].iloc[-1], len(grid) - 1)] == scope["cells"]).all()
+    page.board.show(grid, page._palette)
     assert page.board.frame["data"] == screen["data"]
     assert (page.table().filter(regex=r"p\d").iloc[-1] == scope["p"]).all()
     return scope["cells"]
@@ -97,6 +101,9 @@ def test_a_team_repairs_a_stroke():
     ("values", "message"),
     [
         (Steer.presets["A team finds no way"], "no way"),
+        (Steer.presets["Prove that a ring cannot be steered"], "impossible"),
+        (Steer.presets["Steer a ring from its ends"] | {"goal": "99"}, "past the end"),
+        (Steer.presets["End an epidemic"] | {"controller": "plan"}, "has 3 states"),
     ],
 )
 def test_a_refusal_stands_beside_the_controller_until_another_is_chosen(values, message):
@@ -110,13 +117,41 @@ def test_a_refusal_stands_beside_the_controller_until_another_is_chosen(values, 
     assert not page.fields["controller"].message.visible
 
 
-@pytest.mark.parametrize("rule", ["brians_brain", "bosco"])
-def test_a_rule_that_agents_cannot_steer_is_named_and_the_old_world_goes_on(rule):
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("rule", "B9", "cannot read"),
+        ("actuators", "0,-1", "rows x columns"),
+        ("counted", "infected", "no state of"),
+        ("written", "0, 2", "no state of"),
+    ],
+)
+def test_a_mistake_in_the_world_stands_at_its_field_and_the_old_world_goes_on(name, text, message):
     page = page_with()
-    page.fill({"rule": rule})
+    page.fill({name: text})
     asyncio.run(page.restart())
-    assert f"does not cover {rule}" in page.fields["rule"].message.object
+    assert message in page.fields[name].message.object
     assert page.advance(1)
+
+
+def test_an_epidemic_ends_and_a_stroke_starts_another():
+    page = page_with("End an epidemic", size=40)
+    page.advance(60)
+    assert not (shown(page) == 1).any()
+    assert "share infected 0.000, target 0 (reached)" in page.draw()
+    paint(page, "noise", (20, 20))
+    assert page.table()["density"].iloc[-1] == (shown(page) == 1).mean() > 0
+
+
+def test_a_plan_stops_at_its_goal_and_is_made_again_after_a_stroke():
+    page, goal = page_with("Steer a ring from its ends"), [0] * 10 + [1] * 20 + [0] * 10
+    assert not page.advance(256)
+    assert shown(page)[1:-1].tolist() == goal
+    assert page.verdict.object.startswith("found")
+    paint(page, 0, (3, 20))
+    assert shown(page)[1:-1].tolist() != goal
+    assert not page.advance(256)
+    assert shown(page)[1:-1].tolist() == goal
 
 
 @pytest.mark.parametrize("controller", ["learning", "applying"])

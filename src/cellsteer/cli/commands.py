@@ -7,6 +7,7 @@ import typer
 from cellsteer.base.parameters import parameters_of
 from cellsteer.base.version import __version__
 from cellsteer.cli.app import app
+from cellsteer.cli.compare import compare
 from cellsteer.cli.evolve import evolve
 from cellsteer.cli.guard import guarded
 from cellsteer.cli.image import image
@@ -46,6 +47,9 @@ def commands() -> typer.Typer:
         with_options(learn, LEARNING, AGENTS),
         with_options(steer_by_name, parameters_of(AgentOptions), AGENTS),
         reach,
+        with_options(
+            with_registry(compare, CONTROLLERS, CONTROLLER), parameters_of(AgentOptions), AGENTS
+        ),
         with_registry(score, TASKS, TASK),
         with_registry(evolve, TASKS, TASK),
         particles,

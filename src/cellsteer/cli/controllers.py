@@ -1,10 +1,12 @@
-"""Controllers as `--controller` names them: ours by name, and the user's own by where it lives."""
+"""What `--strategy` and `--controller` name: a file, one of ours, or the user's own code."""
 
 import ast
 import inspect
+import json
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -14,30 +16,50 @@ from typing import Any
 
 import cellsteer as cs
 from cellsteer.base.errors import InputError
+from cellsteer.base.files import read_bytes
 from cellsteer.base.parameters import Parameter
 from cellsteer.cli.parameters import given_values, maker, naming_options, option_values
+from cellsteer.cli.parsing import parse_numbers
+from cellsteer.control.exact.answers import FORMAT as PLAN_FORMAT
 from cellsteer.control.names import CONTROLLERS
 
 HELP = "Your own, as module:Name, file.py:Name or 'file.py:Name(gain=2)', or else by name."
 
+_NUMBERS = re.compile(r"([-+\d.,\s\[\]e]|nan|inf)*", re.IGNORECASE)
 _OWN = re.compile(r"(?P<place>.+?):(?P<name>[^\W\d]\w*)(?P<values>\(.*\))?", re.DOTALL)
 
 
-def read_controllers(texts: Sequence[str], given: Mapping[str, Any]) -> list[cs.Controller]:
+def read_strategy(strategy: str) -> cs.Strategy | cs.Controller:
+    """Read ten numbers, or the file of a strategy or of an exact plan."""
+    if _NUMBERS.fullmatch(strategy):
+        return cs.Strategy(parse_numbers("--strategy", strategy))
+    return cs.load_control(strategy) if _is_plan(strategy) else cs.load_strategy(strategy)
+
+
+def _is_plan(path: str) -> bool:
+    """Leave any fault of the file to its reader, which names it."""
+    with suppress(ValueError, RecursionError, TypeError, KeyError):
+        return bool(json.loads(read_bytes(path))["format"] == PLAN_FORMAT.header()["format"])
+    return False
+
+
+def read_controllers(
+    texts: Sequence[str], given: Mapping[str, Any], shared: Collection[str] = ()
+) -> list[cs.Controller]:
     """Make each controller from those of the controllers' options that it takes.
 
-    An option that none of them takes is refused.
+    An option that none of them takes is refused, unless it is `shared` with the command.
     """
     own = {text: import_controller(text) for text in texts if ":" in text}
     taken = {text: option_values(_options_of(found), given) for text, found in own.items()}
-    used = {name for values in taken.values() for name in values}
+    used = {name for values in taken.values() for name in values} | set(shared)
     unused = {name: value for name, value in given.items() if name not in used}
     if named := [text for text in texts if text not in own]:
         with naming_options(CONTROLLERS):
             CONTROLLERS.require_used(named, unused)
     elif stray := given_values(unused):
         raise InputError(
-            f"{' and '.join(own)} has no parameter {min(stray)} left to set; "
+            f"{' and '.join(own) or 'a strategy'} has no parameter {min(stray)} left to set; "
             f"leave out --{min(stray).replace('_', '-')}"
         )
     return [

@@ -1,9 +1,6 @@
 """`cellsteer steer`: where does a strategy, or a controller, take a world?"""
 
-import json
-import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
@@ -11,22 +8,18 @@ from typer import Option
 
 import cellsteer as cs
 from cellsteer.base.errors import InputError
-from cellsteer.base.files import read_bytes
 from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import options
-from cellsteer.cli.controllers import HELP, read_controllers
+from cellsteer.cli.controllers import HELP, read_controllers, read_strategy
 from cellsteer.cli.options import AGENTS, CONTROLLER, WORLD
 from cellsteer.cli.outputs import attributes, check_outputs, format_of
 from cellsteer.cli.parameters import given_values
-from cellsteer.cli.parsing import parse_numbers
 from cellsteer.cli.recording import FORMATS, check_pattern_outputs, present, record
 from cellsteer.cli.worlds import WorldOptions, strategy_facts, taking_world
-from cellsteer.control.exact.answers import FORMAT as PLAN_FORMAT
 from cellsteer.control.names import CONTROLLERS
 from cellsteer.control.world import Replicas
 from cellsteer.engines.job import Progress
 
-_NUMBERS = re.compile(r"([-+\d.,\s\[\]e]|nan|inf)*", re.IGNORECASE)
 _STEPS = 10_000
 _READINGS = 200  # Of the density, from which a verdict tells its trend.
 
@@ -144,13 +137,4 @@ def _guide(
             "a strategy takes no target, nor any other option of a controller; "
             "use --controller, or evolve one with reach --evolve"
         )
-    if _NUMBERS.fullmatch(strategy):
-        return cs.Strategy(parse_numbers("--strategy", strategy))
-    return cs.load_control(strategy) if _is_plan(strategy) else cs.load_strategy(strategy)
-
-
-def _is_plan(path: str) -> bool:
-    """Leave any fault of the file to its reader, which names it."""
-    with suppress(ValueError, RecursionError, TypeError, KeyError):
-        return bool(json.loads(read_bytes(path))["format"] == PLAN_FORMAT.header()["format"])
-    return False
+    return read_strategy(strategy)

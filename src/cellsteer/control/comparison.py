@@ -22,6 +22,7 @@ from cellsteer.control.steering import Outcome, as_guide, own_agents, steer
 from cellsteer.control.strategy import Strategy, is_density
 from cellsteer.control.team import NoWayError
 from cellsteer.control.verdicts import distances, is_reached
+from cellsteer.control.words import density_label
 from cellsteer.control.world import Replicas, World
 from cellsteer.displays import Displayed
 from cellsteer.engines.agents import COUNTS
@@ -46,7 +47,7 @@ class ControllerComparison(Displayed):
     Attributes
     ----------
     world : World
-    steps, replicas, agents, seed : int
+    steps, replicas, agents, writes, seed : int
     target_density : float or None
     outcomes : dict of str to Outcome
         By name, those that ran.
@@ -69,6 +70,7 @@ class ControllerComparison(Displayed):
     steps: int
     replicas: int
     agents: int
+    writes: int
     target_density: float | None
     seed: int
     outcomes: dict[str, Outcome] = field(repr=False)
@@ -84,7 +86,8 @@ class ControllerComparison(Displayed):
         rows = []
         for name, outcome in self.outcomes.items():
             row: dict[str, Any] = {"controller": name, "agents": outcome.agents}
-            row |= {"sees": outcome.sees, "move": outcome.move}
+            powers = (outcome.sees, outcome.move) if outcome.agents else ("nothing", "none")
+            row.update(zip(("sees", "move"), powers, strict=True))
             for measure, runs in self._measures(outcome).items():
                 ends = np.clip(student(runs), 0, 1)
                 row.update(zip((measure, f"{measure}_low", f"{measure}_high"), ends, strict=True))
@@ -134,7 +137,9 @@ class ControllerComparison(Displayed):
         from cellsteer.plots.comparisons import densities
 
         curves = {name: outcome.density for name, outcome in self.outcomes.items()}
-        return densities(curves, self.target_density, ax)
+        axes = densities(curves, self.target_density, ax)
+        axes.set_ylabel(density_label(self.world))
+        return axes
 
     def _measures(self, outcome: Outcome) -> dict[str, Floats]:
         target, held = self.target_density, outcome.held
@@ -249,7 +254,7 @@ def compare_controllers(
     if not outcomes:
         raise NoWayError("; ".join(f"{name}: {reason}" for name, reason in refusals.items()))
     return ControllerComparison(
-        world, steps, count, options.agents, target, seed, outcomes, refusals
+        world, steps, count, options.agents, options.writes, target, seed, outcomes, refusals
     )
 
 

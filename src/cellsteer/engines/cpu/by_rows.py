@@ -1,5 +1,6 @@
 """The fast path for cells that are bytes: find a row's outcomes with vectors, then their states."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -60,9 +61,16 @@ def supports(rule: Rule) -> bool:
 
 
 def prepare(rule: Rule, layout: Layout, size: int) -> tuple[ByRows, float]:
+    update = _update(rule, layout)
+    return update, size * _SECONDS_A_CELL * update.source.cost
+
+
+@lru_cache(maxsize=16)
+def _update(rule: Rule, layout: Layout) -> ByRows:
+    """A controller asks for it in every step."""
     source = (row_sums if _is_summed(rule) else row_tables).source_of(rule, layout)
     chances = Chances.of(rule)
-    return ByRows(source, chances, _cuts(chances.at_least)), size * _SECONDS_A_CELL * source.cost
+    return ByRows(source, chances, _cuts(chances.at_least))
 
 
 def extra_bytes(rule: Rule, layout: Layout) -> int:

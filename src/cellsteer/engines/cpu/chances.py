@@ -1,5 +1,6 @@
 """How an outcome becomes a state, when cells update together. `docs/randomness.md` defines it."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ class Chances(NamedTuple):
     turn: np.uint64  # The threshold for a cell to update.
 
     @classmethod
+    @lru_cache(maxsize=16)
     def of(cls, rule: Rule) -> "Chances":
         never, turn = np.uint64(0), np.uint64(thresholds(rule.update_probability))
         if is_tossed(rule) and rule.transition.chances is not None:
