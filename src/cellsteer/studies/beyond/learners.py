@@ -90,9 +90,10 @@ def _claim(name: str, table: pd.DataFrame) -> Claim:
     flips, feedback = (rows.loc[rows["method"] == method, "distance"] for method in _METHODS)
     return Claim(
         f"Our aim: agents that learn by feedback hold {_TARGETS} targets ({name})",
-        f"its learner is up to {flips.max():.3f} off",
+        "no figure",
         f"up to {feedback.max():.3f} off",
         f"At every target, a run's mean distance from it is at most {TOLERANCE}.",
         fraction_of(feedback),
         verdict(feedback.max() <= TOLERANCE),
+        note=f"Agents that learn by flips were up to {flips.max():.3f} off.",
     )
