@@ -30,6 +30,9 @@ MAKERS = {
     "Lesson": lambda _: cs.learn(WORLD, target_count=2, epochs=50, rng=0),
     "Reach": lambda _: cs.reach(WORLD, agents=1, steps=10, rng=0),
     "Bred": lambda _: cs.evolve_strategy(WORLD, target_density=0.3, steps=9, generations=2, rng=0),
+    "ControllerComparison": lambda _: cs.compare_controllers(
+        WORLD, {"a": None, "b": [1] * 10}, steps=9, rng=0
+    ),
     "Optimum": lambda _: cs.optimum(cs.World("life", (3, 3)), target_density=0.3),
     "Sweep": lambda folder: cs.sweep(
         "score", vary={"size": [9, 11]}, fixed={"rule": "gkl", "samples": 50}, out=folder, rng=0

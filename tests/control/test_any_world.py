@@ -217,6 +217,7 @@ def test_a_world_keeps_its_own_masks():
         ({"rule": "sirs", "counted": 0}, (1, 0)),
         ({"rule": "sirs", "written": (2, 0)}, (0, 2)),
         ({"rule": "sirs", "written": 2}, (2,)),
+        ({"rule": "sirs", "counted": "Recovered", "written": ("recovered", 1, 0)}, (0, 2)),
         ({"rule": "B2/S/C5", "written": (2, 3, 4)}, (2, 4)),
     ],
 )

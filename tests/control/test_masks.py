@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import cellsteer as cs
 from cellsteer.control.masks import parse_mask
-from cellsteer.control.states import parse_states, populations_of
+from cellsteer.control.states import parse_states
+from cellsteer.control.world import populations_of
 
 SHAPES = st.lists(st.integers(1, 9), min_size=1, max_size=2).map(tuple)
 

@@ -11,7 +11,6 @@ from cellsteer.app.board import Shape
 from cellsteer.app.fields import Field
 from cellsteer.app.scripts import spelled
 from cellsteer.base.checks import Mask
-from cellsteer.control.states import parse_state, parse_states
 
 MAX_SIDE = 128
 
@@ -35,16 +34,12 @@ class WorldFields:
             rule = cs.Rule.parse(self.fields["rule"].value)
         world = cs.World(rule, (self.fields["size"].value,) * rule.dimensions)
         given: dict[str, Any] = {}
-        for name, parse in _READERS.items():
+        for name in "actuators", "region", "counted", "written":
             if text := self.fields[name].value.strip():
                 with self.fields[name].blamed():
-                    given[name] = parse(text, rule, name) if parse else text
-                    world = world.with_changes(**{name: given[name]})
+                    world, given[name] = world.with_changes(**{name: text}), text
         arguments = filter(None, [repr(str(rule)), str(world.shape), spelled(given)])
         return world, f"cs.World({', '.join(arguments)})"
-
-
-_READERS = {"actuators": None, "region": None, "counted": parse_state, "written": parse_states}
 
 
 def _optional(label: str, hint: str) -> Field:

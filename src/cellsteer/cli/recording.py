@@ -14,7 +14,7 @@ from cellsteer.cli import display, outputs
 from cellsteer.cli.outputs import FIGURES, format_of
 from cellsteer.cli.strides import picture_stride, series_stride
 from cellsteer.cli.worlds import world_facts, world_fields
-from cellsteer.control.states import populations_of
+from cellsteer.control.world import populations_of
 from cellsteer.engines.job import Boundary
 from cellsteer.patterns import Embedding
 from cellsteer.patterns.pattern import FORMATS as PATTERN_FORMATS

@@ -1,21 +1,21 @@
-"""A world's states: as users type them, by number or by name, and how many cells have each."""
+"""A world's states as users type them, by number or by name."""
 
 import re
 import reprlib
 from typing import Any
 
-import numpy as np
-
-from cellsteer.base.checks import Cells, Integers
 from cellsteer.base.errors import InputError
-from cellsteer.control.world import World
 from cellsteer.rules import Rule
 
 
 def parse_states(given: Any, rule: Rule, name: str) -> Any:
     """Read a list, or a text with commas such as `0,recovered`. A refusal calls it `name`."""
     words = given.split(",") if isinstance(given, str) else given
-    return [parse_state(word, rule, name) for word in words] if isinstance(words, list) else given
+    return (
+        [parse_state(word, rule, name) for word in words]
+        if isinstance(words, list | tuple | set)
+        else given
+    )
 
 
 def parse_state(given: Any, rule: Rule, name: str) -> Any:
@@ -31,14 +31,3 @@ def parse_state(given: Any, rule: Rule, name: str) -> Any:
     raise InputError(
         f"{name}={given!r} is no state of {rule.name}; give 0 to {rule.states - 1}{named}"
     )
-
-
-def populations_of(world: World, cells: Cells) -> Integers:
-    """Return how many cells of the region are in each state: (..., states) for (..., *shape)."""
-    lattices, states = cells.reshape(-1, *world.shape), world.rule.states
-    inside = ... if world.region is None else world.region
-    counts = np.zeros((len(lattices), states), np.int64)
-    for lattice, count in zip(lattices, counts, strict=True):
-        for row in np.atleast_2d(lattice[inside]):  # Counting copies, at eight bytes a cell.
-            count += np.bincount(row, minlength=states)
-    return counts.reshape(*cells.shape[: -len(world.shape)], states)

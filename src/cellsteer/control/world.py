@@ -24,6 +24,7 @@ from cellsteer.base.checks import (
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_REPLICAS, require_cells
 from cellsteer.control.masks import parse_mask
+from cellsteer.control.states import parse_state, parse_states
 from cellsteer.engines.backends import allocator
 from cellsteer.engines.job import BOUNDARIES, Boundary, Job
 from cellsteer.rules import Rule, RuleLike, as_rule
@@ -53,9 +54,9 @@ class World:
         join several, so "0,-1" is both ends of a ring.
     region : array_like of the world's shape, or str, optional
         The cells where the density is measured and a target holds, given likewise. By default, all.
-    counted : int, default 1
-        The state that agents count, and whose share is the density.
-    written : int or sequence of ints, optional
+    counted : int or str, default 1
+        The state that agents count, and whose share is the density: its number or its name.
+    written : int, str or a sequence of them, optional
         The states that agents may write. By default, all.
 
     Examples
@@ -90,11 +91,14 @@ class World:
         shares: ArrayLike | None = None,
         actuators: ArrayLike | None = None,
         region: ArrayLike | None = None,
-        counted: int = 1,
+        counted: int | str = 1,
         written: ArrayLike | None = None,
     ) -> None:
         rule = as_rule(rule)
-        sides, counted = _sides(rule, shape), whole_number("counted", counted, 0, rule.states - 1)
+        sides, counted = (
+            _sides(rule, shape),
+            whole_number("counted", parse_state(counted, rule, "counted"), 0, rule.states - 1),
+        )
         if density is not None and shares is None and rule.states == 2:
             share = real_number("density", density, 0, 1)
             start = (1 - share, share) if counted else (share, 1 - share)
@@ -234,13 +238,24 @@ def _mask(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> Mask | 
 def _written(given: ArrayLike | None, rule: Rule) -> tuple[int, ...]:
     if given is None:
         return tuple(range(rule.states))
-    states = integers("written", sorted(given) if isinstance(given, set | frozenset) else given)
+    states = integers("written", parse_states(given, rule, "written"))
     if states.ndim > 1 or not states.size or states.min() < 0 or states.max() >= rule.states:
         raise InputError(
             f"written={given!r} is not a list of states of {rule.name}; give one or more of 0 to "
             f"{rule.states - 1}"
         )
     return tuple(np.unique(states).tolist())
+
+
+def populations_of(world: World, cells: Cells) -> Integers:
+    """Return how many cells of the region are in each state: (..., states) for (..., *shape)."""
+    lattices, states = cells.reshape(-1, *world.shape), world.rule.states
+    inside = ... if world.region is None else world.region
+    counts = np.zeros((len(lattices), states), np.int64)
+    for lattice, count in zip(lattices, counts, strict=True):
+        for row in np.atleast_2d(lattice[inside]):  # Counting copies, at eight bytes a cell.
+            count += np.bincount(row, minlength=states)
+    return counts.reshape(*cells.shape[: -len(world.shape)], states)
 
 
 def density_from(world: World, populations: Integers, steps: int = 1) -> Any:

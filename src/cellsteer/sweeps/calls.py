@@ -12,7 +12,7 @@ from cellsteer.base.parameters import parameters_of
 from cellsteer.base.streams import SeedBatch
 from cellsteer.control import Controller, Lesson, Outcome, World, learn, steer
 from cellsteer.control.names import CONTROLLERS
-from cellsteer.control.states import parse_state, parse_states
+from cellsteer.control.states import parse_state
 from cellsteer.engines.job import Boundary, Job
 from cellsteer.evolution import Found, Score, evolve, score
 from cellsteer.evolution.names import TASKS
@@ -57,8 +57,6 @@ def _world(
     own = {name: v for name, v in _take(options, WORLD_OPTIONS).items() if v is not None}
     if "counted" in own:
         own["counted"] = parse_state(own["counted"], rule, "counted")
-    if "written" in own:
-        own["written"] = parse_states(own["written"], rule, "written")
     live = density
     if density is not None and own.get("counted") == 0:
         live = 1 - real_numbers("density", density, 0, 1)
