@@ -54,6 +54,20 @@ def test_without_guesses_the_rim_holds_still(rule, seed):
 
 
 @settings(max_examples=30)
+@given(seeds)
+def test_pairs_that_touch_at_the_end_add_their_worth(seed):
+    def pairs(view):
+        view = view.copy()
+        view[1:-1, 1:-1] = reference.step(LOPSIDED, view)[1:-1, 1:-1]
+        live = np.argwhere(view)
+        return (np.abs(live[:, None] - live).max(axis=-1) == 1).sum() / 2
+
+    view = soup((7, 7), seed)
+    plain, paired = (foreseen(Rollouts(LOPSIDED, (3,), 0, EMPTY_SAMPLES, w), view) for w in (0, 2))
+    assert paired - plain == 2 * (pairs(view ^ np.pad(np.ones((1, 1), np.uint8), 3)) - pairs(view))
+
+
+@settings(max_examples=30)
 @given(rules, seeds)
 def test_empty_samples_surround_a_view_with_dead_cells(rule, seed):
     view, weights = soup((7, 7), seed), (1, 0, 2, 3, 1)
@@ -132,7 +146,7 @@ def test_life_is_emptied_or_kept_far_above_its_ash():
 
 
 def test_an_active_world_is_pushed_below_every_count_strategy():
-    assert held(cs.World("H0HGE1p", (40, 40)), 0) < 0.21
+    assert held(cs.World("H0HGE1p", (40, 40)), 0) < 0.19
 
 
 def test_a_crew_too_thin_to_keep_a_world_going_leaves_it_alone():

@@ -29,6 +29,8 @@ class Flips(NamedTuple):
     """At the cells outside the view. With none, the view's rim is taken to hold still."""
     least_gain: float
     """In cells, for which an agent flips."""
+    pair_worth: float = 0.0
+    """In cells, of each pair of live cells that touch after the last step."""
 
     def work(self, push: Push) -> int:
         return _WORK
@@ -37,7 +39,7 @@ class Flips(NamedTuple):
         from cellsteer.control.lookahead.rollouts import Rollouts
 
         world, rule = push.world, Rule.from_table(push.world.rule.table)
-        rollouts = Rollouts(rule, self.weights, self.guesses, _samples(rule))
+        rollouts = Rollouts(rule, self.weights, self.guesses, _samples(rule), self.pair_worth)
         way = push.way if world.counted else -push.way  # That of the live cells.
         blank = int(way == DOWN)
         stays_blank = rule.table[-blank] == blank
@@ -60,6 +62,8 @@ FLIPS = (
     Flips(weights=(0, 0, 1, 1, 1, 1, 1, 1, 1), guesses=64, least_gain=0.3),
     # A settled world improves only if agents also make flips that gain nothing yet.
     Flips(weights=(-1, 0, 9), guesses=0, least_gain=0.0),
+    # Where live cells must cover the lattice, those that bunch together are the next to be spared.
+    Flips(weights=(0, 1, 1), guesses=0, least_gain=-0.22, pair_worth=-0.15),
 )
 
 

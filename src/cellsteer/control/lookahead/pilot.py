@@ -22,6 +22,7 @@ _CELLS, _FEWEST_CELLS, _AGENTS = 48**2, 16**2, 20  # Of a miniature, at radius 1
 _MOST_CELLS, _MOST_AGENTS = 128**2, 64
 _FEWEST_STEPS, _MOST_STEPS, _WORK_AN_AGENT = 100, 600, 2**26
 _HEATS, _TRIALS, _LOSSES_TO_GIVE_UP = 3, 8, 7
+_BLIND_RUNS = 128  # Over all the written states.
 _HORIZONS = (2, 5)
 _SHORTEST = Trials(steps=1, habit=None)
 
@@ -77,7 +78,7 @@ def _miniature(push: Push, cells: float) -> Push:
 def _best_design(push: Push, agents: int) -> Design:
     designs = _designs(push, agents)
     steps = min(_steps(push, design) for design in designs)
-    heats = 1 if _only_flips(push) else _HEATS  # Those two seldom come out close.
+    heats = 1 if _only_flips(push) else _HEATS  # Those seldom come out close.
 
     def progress(design: Design) -> float:
         pilot = _Pilot(push.way, push.write_radius, design)
@@ -103,11 +104,12 @@ def _designs(push: Push, agents: int) -> list[Design]:
 def _habit(push: Push, agents: int) -> int | None:
     """Return the state that does best when every agent always writes it, if that beats none."""
     always, steps = Strategy([1] * 10), _steps(push, _SHORTEST)
+    runs = min(math.ceil(_BLIND_RUNS / len(push.world.written)), _TRIALS)
 
     def progress(state: int | None) -> float:
         world = push.world.with_changes(written=state)
         crew = 0 if state is None else agents
-        return float(_progress(push._replace(world=world), always, crew, steps, _TRIALS).mean())
+        return float(_progress(push._replace(world=world), always, crew, steps, runs).mean())
 
     return max((None, *push.world.written), key=progress)
 

@@ -15,7 +15,7 @@ from cellsteer.circuits.compiling import Stepper, own_stepper
 from cellsteer.circuits.steppers import call_stepper
 from cellsteer.control.lookahead.agents import VIEW
 from cellsteer.jit.compiling import inline, kernel
-from cellsteer.jit.pointers import Pointer, address_of, aligned, pointer_to, shifted
+from cellsteer.jit.pointers import address_of, aligned, pointer_to, shifted
 from cellsteer.jit.words import LANE_BITS, LANES, count_bits, load, store
 from cellsteer.rules import Rule
 
@@ -59,18 +59,37 @@ class Samples(NamedTuple):
         return cls(np.packbits(pictures, bitorder="little").view(np.uint64), index)
 
 
+class _Torus(NamedTuple):
+    stepper: Stepper
+    scratch: Lanes
+    start: Lanes  # A lane a row.
+    region: Lanes
+
+
 class Rollouts:
     """Simulates views under one deterministic rule, and weighs the populations after each step."""
 
     def __init__(
-        self, rule: Rule, weights: tuple[int, ...], guesses: int, samples: Samples
+        self,
+        rule: Rule,
+        weights: tuple[int, ...],
+        guesses: int,
+        samples: Samples,
+        pair_worth: float = 0.0,
     ) -> None:
-        """Take a multiple of four guesses from the samples; with none, a view's rim holds still."""
+        """Take a multiple of four guesses from the samples; with none, a view's rim holds still.
+
+        Each pair of live cells that touch after the last step counts as `pair_worth` more cells.
+        """
         height = _TILE * max(1, guesses // _ABREAST)
-        scratch = np.empty(4 * _APART + LANES, np.uint64)
-        stepper, start = own_stepper(rule, east=8 * _APART), np.empty(height, np.uint64)
-        region = np.full(height, ~np.uint64(0))
-        self._arguments = stepper, scratch, start, region, np.array(weights), guesses, samples
+        torus = _Torus(
+            own_stepper(rule, east=8 * _APART),
+            np.empty(4 * _APART + LANES, np.uint64),
+            np.empty(height, np.uint64),
+            np.full(height, ~np.uint64(0)),
+        )
+        scoring = np.array(weights), float(pair_worth)
+        self._arguments = torus, rule.table.astype(np.uint8), *scoring, guesses, samples
 
     def growth(self, views: Cells, inside: Mask | None, wanted: Mask, step: int) -> Floats:
         """Return, where `wanted`, the weighted mean of the cells that a flip adds to the region.
@@ -114,11 +133,10 @@ def _entry(edge: int) -> Any:
 
 @kernel
 def _predict(
-    stepper: Stepper,
-    scratch: Lanes,
-    start: Lanes,
-    region: Lanes,
+    torus: _Torus,
+    table: Cells,
     weights: NDArray[np.int64],
+    pair_worth: float,
     guesses: int,
     samples: Samples,
     views: Cells,
@@ -127,22 +145,33 @@ def _predict(
     step: int,
     growth: Floats,
 ) -> None:
-    room = shifted(aligned(scratch), LANES)
-    tiles = _EACH_TILE if guesses else np.uint64(1)
+    start, tiles = torus.start, _EACH_TILE if guesses else np.uint64(1)
     for replica, write in np.ndindex(wanted.shape):
-        if not wanted[replica, write]:
-            continue
         view = views[replica, write]
+        if not wanted[replica, write] or _fades(table, view):
+            continue
         _lay_view(start, view, tiles)
         if inside.size:
-            _lay_region(region, inside[replica, write], tiles)
+            _lay_region(torus.region, inside[replica, write], tiles)
         if guesses:
             _lay_surroundings(start, view, samples, draw(np.uint64(step), write))
-        kept = _future(stepper, room, start, region, weights, guesses == 0)
+        kept = _future(torus, weights, pair_worth, guesses == 0)
         for top in range(0, len(start), _TILE):
             start[top + _MIDDLE] ^= tiles << np.uint64(_MIDDLE)
-        flipped = _future(stepper, room, start, region, weights, guesses == 0)
+        flipped = _future(torus, weights, pair_worth, guesses == 0)
         growth[replica, write] = (flipped - kept) / (max(guesses, 1) * weights.sum())
+
+
+@inline
+def _fades(table: Cells, view: Cells) -> bool:
+    """Say whether the flip leaves no trace after one step, as it often does in a sparse world."""
+    for place in range(9):
+        top, left, code = VIEW // 2 - place // 3, VIEW // 2 - place % 3, 0
+        for cell in range(9):
+            code = 2 * code + view[top + cell // 3, left + cell % 3]
+        if table[code] != table[code ^ 256 >> place]:
+            return False
+    return True
 
 
 @inline
@@ -187,20 +216,14 @@ def _lay_surroundings(start: Lanes, view: Cells, samples: Samples, origin: Any) 
 
 
 @inline
-def _future(
-    stepper: Stepper,
-    room: Pointer,
-    start: Lanes,
-    region: Lanes,
-    weights: NDArray[np.int64],
-    still: bool,
-) -> int:
-    """Return the weighted sum of the populations that follow `start`, which is a lane a row.
+def _future(torus: _Torus, weights: NDArray[np.int64], pair_worth: float, still: bool) -> Any:
+    """Return the weighted sum of the populations that follow the start, with its last pairs.
 
     The stepper finds a cell's neighbours in the same bit of other bytes. So the rows lie between
     two copies, rotated by one bit each way.
     """
-    height, total = len(start), 0
+    stepper, scratch, start, region = torus
+    room, height, total, pairs = shifted(aligned(scratch), LANES), len(start), 0, 0
     west, middle, east = room, shifted(room, _APART), shifted(room, 2 * _APART)
     cells, source = shifted(room, 3 * _APART), pointer_to(start)
     for weight in weights:
@@ -219,4 +242,8 @@ def _future(
         for y in range(height if weight else 0):
             total += weight * count_bits(cells[y] & region[y])
         source = cells
-    return total
+    for y in range(height - 1 if pair_worth else 0):
+        row, below, one = cells[y], cells[y + 1], np.uint64(1)
+        for beside in row >> one, below << one, below, below >> one:
+            pairs += count_bits(row & beside & region[y])
+    return total + pair_worth * pairs * weights.sum()
