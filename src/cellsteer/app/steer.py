@@ -13,6 +13,7 @@ from cellsteer.app import fields
 from cellsteer.app.board import Board, Mark
 from cellsteer.app.charts import Bars, Curves
 from cellsteer.app.choices import ParameterFields
+from cellsteer.app.key import Key
 from cellsteer.app.page import MAX_RECORDS, Page, rewinding
 from cellsteer.app.scripts import Script, spelled
 from cellsteer.app.steer_fields import WorldFields, mask_shapes
@@ -41,8 +42,8 @@ class Steer(Page):
     title = "Steer"
     lead = (
         "Let the agents learn, then change the controller; drag over the world to disturb it. "
-        "Dots are agents: pink is learning, orange wrote 1 (or the state of P(m)), "
-        "blue wrote another state, and grey passed."
+        "Dots are agents: pink is learning, orange wrote 1, blue wrote 0, and grey passed. "
+        "Among more states, any that wrote is black."
     )
     presets = PRESETS
     speeds = (0.1, 0.25, 1, 4, 16, 64, 256)
@@ -51,7 +52,7 @@ class Steer(Page):
         self._bars = Bars("m, counted cells in view", "P(m)", _COUNTS)
         self._curves = Curves("step", "density", ("world", "target"))
         self._parameters = ParameterFields(CONTROLLERS, shared=["target_density"], live=True)
-        self._world_fields = WorldFields()
+        self._world_fields, self._key = WorldFields(), Key()
         named = {name.capitalize(): name for name in CONTROLLERS.names} | {"Exact plan": "plan"}
         own = {
             "controller": fields.choice("Controller", _STRATEGIES | named, live=True),
@@ -67,7 +68,7 @@ class Steer(Page):
         own["goal"].widget.placeholder = "none, or such as ::2 or 10:20"
         board = Board("The world and its agents", self._paint)
         self.verdict = fields.plain_text("", "verdict", **{"min-height": "6em"})
-        super().__init__(own, board, [self._curves.view, self.verdict, self._bars.view])
+        super().__init__(own, board, [self._key, self._curves.view, self.verdict, self._bars.view])
 
     def setup(self) -> Callable[[], None]:
         target, agents, epochs, method, seed = (
@@ -147,6 +148,8 @@ class Steer(Page):
     def chart(self) -> None:
         steps, _, densities, *_ = zip(*self._rows, strict=True)
         self._curves.show(steps, densities, self._aim)
+        self._key.describe(self._world.rule.state_names, self._palette)
+        self._key.visible = self._world.rule.states > 2
         self._bars.show(self._probabilities)
         self._bars.view.visible = self._has_strategy
 
@@ -187,7 +190,7 @@ class Steer(Page):
 
     def _mark(self, place: list[int], value: int) -> Mark:
         row, column = (len(self._past), *place)[-2:]
-        wrote = _HIGH if value == self._world.choices[-1] else _LOW
+        wrote = "black" if self._world.rule.states > 2 else _HIGH if value else _LOW
         return Mark(row, column, _COLOURS.get(value, wrote))
 
     def _grid(self) -> Cells:
@@ -305,6 +308,7 @@ class Steer(Page):
     async def _paint(self, touched: list[tuple[int, int]]) -> None:
         async with self.editing():
             pen, reach = self.fields["pen"].value, max(1, len(self._cells) // _BRUSH_SHARE)
+            pen = self._key.value % self._world.rule.states if pen == 1 else pen
             for place in touched[::-reach]:
                 spans = [(max(0, at - reach), at + reach + 1) for at in place[-self._cells.ndim :]]
                 patch, text = self._cells[tuple(slice(*span) for span in spans)], str(pen)

@@ -34,14 +34,15 @@ def section(lab: Lab) -> Section:
             own = rows[rows["method"] == method]
             ax.plot(own["target"], own["held"], "o", color=colour, label=f"learned by {method}")
         ax.set(xlabel="target", ylabel="density held")
-        name_panel(ax, name)
+        name_panel(ax, str(name))
     shared_legend(axes)
     return Section(
         "A learner that hits its target",
         "The paper's agents learn which write brings their own count nearer to the target. That "
         f"leaves a threshold, and their runs missed by up to {worst['flip']:.3f}. With the same "
         "senses and budget, agents can instead follow their strategy while they learn, and shift "
-        f"it until their counts average to the target. Those missed by up to {worst['feedback']:.3f}.",
+        "it until their counts average to the target. "
+        f"Those missed by up to {worst['feedback']:.3f}.",
         [
             Exhibit(
                 "learners",
