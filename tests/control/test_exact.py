@@ -166,11 +166,11 @@ def test_the_fewest_are_the_same_when_most_questions_are_cut_short(monkeypatch):
 
 
 def test_a_world_that_keeps_its_cells_needs_a_write_for_each_wrong_one():
-    start, target = cs.random_cells((4, 4), replicas=2, rng=0)
-    wrong, world = int((start != target).sum()), cs.World("I", (4, 4))
+    start, target = cs.random_cells((20, 20), replicas=2, rng=0)
+    wrong, world = int((start != target).sum()), cs.World("I", (20, 20))
     assert cs.solve_control(world, start, target, 3, fewest="writes").lower_bound == wrong
-    start[1:] = target[1:]
-    wrong = int((start != target).sum())
+    wrong = int((start[0, :10] != target[0, :10]).sum())
+    world = world.with_changes(region=np.arange(400).reshape(20, 20) < 10)
     assert cs.solve_control(world, start, target, 9, 2, "steps").steps == math.ceil(wrong / 2)
 
 

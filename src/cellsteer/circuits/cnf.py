@@ -127,8 +127,8 @@ def _definitions(rule: Rule, offsets: Integers) -> Iterator[Define]:
     if len(offsets) <= _MOST_PRIME_INPUTS:
         yield partial(_by_primes, _primes(space.table_of(rule)))
     if isinstance(rule.transition, Counts):
-        lines = offsets[:, 0] * (rule.dimensions == 2)
-        rows = [np.flatnonzero(lines == line) for line in np.unique(lines)]
+        lines, others = offsets[:, 0] * (rule.dimensions == 2), offsets.any(axis=1)
+        rows = [np.flatnonzero(others & (lines == line)) for line in np.unique(lines[others])]
         yield partial(_by_counts, rule.transition.rows(), rows, rule.neighbourhood.before_cell)
     elif len(offsets) > _MOST_PRIME_INPUTS:
         yield partial(_by_diagram, *_diagram(space.table_of(rule)))
@@ -168,11 +168,11 @@ def _by_counts(
     inputs: Literals,
     outputs: Literals,
 ) -> None:
-    """Count the cell with its neighbours, so that the cells of a column share the sums of rows."""
-    dead, alive = np.r_[table[0], table[1, -1]], np.r_[table[0, 0], table[1]]
-    cap = 1 + int(np.flatnonzero(np.diff([dead, alive]).any(axis=0)).max(initial=0))
+    """Count the neighbours by rows, whose sums the cells of a column share."""
+    dead, alive = table
+    cap = 1 + int(np.flatnonzero(np.diff(table).any(axis=0)).max(initial=0))
     parts = []
-    for width in sorted({len(row) for row in rows}):
+    for width in sorted({len(row) for row in rows}, reverse=True):
         cells = inputs[np.transpose([row for row in rows if len(row) == width])]
         distinct, which = np.unique(cells.reshape(width, -1), axis=1, return_inverse=True)
         sums = formula.total(distinct[None], cap, exact=True)[:, which.reshape(cells.shape[1:])]

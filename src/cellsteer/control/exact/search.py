@@ -11,10 +11,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Literal, TypeAlias
 
-import numpy as np
-
-from cellsteer.base.limits import MAX_CLAUSES
-from cellsteer.circuits.cnf import Literals, bound_size
+from cellsteer.control.exact.counting import Cores, Counter
 from cellsteer.control.exact.problem import Problem, Replay
 from cellsteer.control.exact.solver import Deadline, OutOfTimeError
 from cellsteer.control.exact.unrolling import Unrolling
@@ -23,7 +20,7 @@ Status: TypeAlias = Literal["found", "impossible", "undecided"]
 Fewest: TypeAlias = Literal["steps", "writes"]
 
 _FIRST_CONFLICTS = 10_000
-_FIRST_CAP = 8
+_PROOF_FIRST = 8  # A proof from below gets so many times the conflicts of each try from above.
 
 
 @dataclass
@@ -34,6 +31,14 @@ class Findings:
     plan: Replay | None = None
     lower_bound: int = 0
     """No plan has fewer steps or writes, whichever are minimised."""
+
+    @property
+    def writes(self) -> int:
+        return len(self.plan.writes) if self.plan else 0
+
+    def keep_if_fewer(self, plan: Replay) -> None:
+        if len(plan.writes) < self.writes:
+            self.keep(plan)
 
     def keep(self, plan: Replay) -> Replay:
         self.status, self.plan = "found", plan
@@ -84,49 +89,44 @@ def _fewest_steps(unrolling: Unrolling, findings: Findings) -> None:
 
 
 def _fewest_writes(unrolling: Unrolling, findings: Findings) -> None:
-    """Raise the lower bound while that is easy, then bisect what lies between it and the plan."""
+    """Close in from below, by cores, and from above, by bisection."""
     _any_plan(unrolling, findings)
-    if findings.plan is None or not (best := len(findings.plan.writes)):
+    if not findings.writes:
         return
-    findings.lower_bound = 1
-    counter = _Counter(unrolling)
+    changes = unrolling.changes()
+    cores, total = Cores(unrolling.formula, changes), Counter(unrolling.formula, changes)
     for conflicts in _rounds():
-        too_hard = None
-        while (low := findings.lower_bound if too_hard is None else too_hard + 1) < best:
-            most = low if too_hard is None else (low + best - 1) // 2
-            most = min(most, counter.highest)
-            if most < low:
-                break
-            answer = unrolling.solver.solve([counter.at_most(most)], conflicts)
+        while findings.lower_bound < findings.writes:
+            answer = unrolling.solver.solve(cores.assumptions, conflicts)
             if answer:
-                best = len(findings.keep(unrolling.plan(unrolling.problem.steps)).writes)
-            elif answer is None:
-                too_hard = most
-            else:
-                findings.lower_bound, too_hard = most + 1, None
-        if findings.lower_bound >= min(best, counter.highest + 1):
+                findings.keep_if_fewer(unrolling.plan(unrolling.problem.steps))
+                return
+            if answer is None:
+                break
+            cores.relax(unrolling.solver.core())
+            findings.lower_bound = max(findings.lower_bound, cores.found)
+        _bisect(unrolling, findings, total, max(1, conflicts // _PROOF_FIRST))
+        if findings.lower_bound == findings.writes:
             return
+
+
+def _bisect(unrolling: Unrolling, findings: Findings, total: Counter, conflicts: int) -> None:
+    """Look for plans with fewer writes, above any number that proves too hard."""
+    low = findings.lower_bound
+    while low < findings.writes:
+        most = (low + findings.writes - 1) // 2
+        while (bound := total.at_most(most)) is None:
+            if most == low:
+                return
+            most = (low + most) // 2
+        answer = unrolling.solver.solve([bound], conflicts)
+        if answer:
+            findings.keep_if_fewer(unrolling.plan(unrolling.problem.steps))
+            continue
+        low = most + 1
+        if answer is False:
+            findings.lower_bound = low
 
 
 def _rounds() -> Iterator[int]:
     return (_FIRST_CONFLICTS * 2**each for each in count())
-
-
-class _Counter:
-    """Counts all the writes. Its size grows with the count, so it counts only as far as asked."""
-
-    def __init__(self, unrolling: Unrolling) -> None:
-        self._formula, self._changes = unrolling.formula, unrolling.changes()
-        self._above: Literals = np.empty(0, np.int32)
-        # Each counter is twice the last, so all together are twice the largest.
-        room, cap = (MAX_CLAUSES - self._formula.clauses) // 2, len(self._changes)
-        while cap > 1 and bound_size(len(self._changes), cap) > room:
-            cap = cap * 3 // 4
-        self.highest = cap - 1
-        """The highest bound whose counter keeps the formula within its limit."""
-
-    def at_most(self, writes: int) -> int:
-        if writes >= len(self._above):
-            cap = min(max(_FIRST_CAP, 1 << writes.bit_length()), self.highest + 1)
-            self._above = self._formula.total(self._changes[None], cap, exact=False)
-        return -int(self._above[writes])

@@ -55,7 +55,9 @@ class Solver:
         add = self._glucose.add_clause
         for first in range(0, len(clauses), _CLAUSES_BETWEEN_CHECKS):
             self._deadline.check()
-            for clause in clauses[first : first + _CLAUSES_BETWEEN_CHECKS].tolist():
+            # A list for each clause would keep the garbage collector busier than the solver.
+            columns = clauses[first : first + _CLAUSES_BETWEEN_CHECKS].T.tolist()
+            for clause in zip(*columns, strict=True):
                 add(clause)
 
     def solve(self, assumptions: list[int], conflicts: int | None = None) -> bool | None:
@@ -80,6 +82,10 @@ class Solver:
             self._glucose.interrupt()
             raise
         return result.result()
+
+    def core(self) -> list[int]:
+        """Return assumptions of the last question that cannot all hold."""
+        return sorted(self._glucose.get_core())
 
     def values(self, literals: Literals) -> Mask:
         """Read the last solution. A variable that is in no clause is false."""
