@@ -13,6 +13,7 @@ USUAL_SUITES = (
     "states",
     "steer",
     "controllers",
+    "exact",
     "evolve",
     "tables",
     "images",

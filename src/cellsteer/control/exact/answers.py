@@ -182,17 +182,22 @@ class ControlAnswer(Displayed):
         path : str or path
             The file to write.
         """
-        FORMAT.save(
-            path,
-            status=self.status,
-            steps=self.steps,
-            lower_bound=self.lower_bound,
-            asked={"steps": self._problem.steps, "writes": self.budget, "fewest": self.fewest},
-            world=self.world.description(),
-            start=self.start.tolist(),
-            target=self.target.tolist(),
-            writes=None if self.writes is None else self.writes.tolist(),
-        )
+        FORMAT.save(path, **self.description())
+
+    def description(self) -> dict[str, Any]:
+        """Return the problem and its answer as plain data."""
+        return {
+            "status": self.status,
+            "verdict": self.verdict,
+            "steps": self.steps,
+            "least": self.least,
+            "lower_bound": self.lower_bound,
+            "asked": {"steps": self._problem.steps, "writes": self.budget, "fewest": self.fewest},
+            "world": self.world.description(),
+            "start": self.start.tolist(),
+            "target": self.target.tolist(),
+            "writes": None if self.writes is None else self.writes.tolist(),
+        }
 
     def __repr__(self) -> str:
         return f"<ControlAnswer {self.verdict}>"

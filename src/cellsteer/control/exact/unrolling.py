@@ -16,7 +16,7 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_CLAUSES, require_memory
 from cellsteer.circuits.cnf import FALSE, Formula, Literals, bound_size, constants, encoding
 from cellsteer.control.exact.problem import Problem, Replay
-from cellsteer.control.exact.solver import Deadline, Solver
+from cellsteer.control.exact.solver import Cadical, Deadline, Glucose
 
 _CLAUSES_AT_ONCE = 2**20
 _BYTES_A_CLAUSE = 100  # In the solver, with its share of the variables.
@@ -26,9 +26,8 @@ _CLAUSES_A_WRITE = 5
 class Unrolling:
     """The formula of a problem, built as far as the questions need."""
 
-    def __init__(self, problem: Problem, deadline: Deadline) -> None:
+    def __init__(self, problem: Problem, deadline: Deadline, *, one_question: bool) -> None:
         self.problem, self._deadline = problem, deadline
-        self.solver = Solver(deadline)
         self._rule = encoding(problem.world.rule)
         matters = self._cone(problem.fixed, -self._rule.offsets)[::-1]
         reached = self._cone(problem.actuators & (problem.writing_steps > 0), self._rule.offsets)
@@ -36,8 +35,9 @@ class Unrolling:
         self._unknown = reached & matters
         self._writable = problem.actuators & matters
         self._writable[problem.writing_steps :] = False
-        self._require_room()
 
+        small = self._checked_size() <= Cadical.MOST_CLAUSES
+        self.solver = Cadical(deadline) if small and one_question else Glucose(deadline)
         self.formula = Formula(self.solver.take)
         self._cells = constants(problem.unsteered)
         self._written = self._cells.copy()
@@ -103,7 +103,8 @@ class Unrolling:
         windows = sliding_window_view(padded, world.shape, tuple(range(-len(world.shape), 0)))
         return [windows[(slice(None),) * leading + tuple(corner)] for corner in offsets + margin]
 
-    def _require_room(self) -> None:
+    def _checked_size(self) -> int:
+        """Estimate the clauses from above, and refuse too many."""
         budget, writable = self.problem.budget, self._writable
         clauses = int(self._unknown.sum()) * self._rule.clauses
         for count in writable.reshape(len(writable), -1).sum(axis=1).tolist():
@@ -117,6 +118,7 @@ class Unrolling:
                 f"{MAX_CLAUSES:,}; {fix}"
             )
         require_memory(clauses * _BYTES_A_CLAUSE, "the formula", fix)
+        return clauses
 
     def _extend(self, steps: int, last: Literals | None = None) -> None:
         """Build the steps up to `steps`. The unknown cells after them may be given as `last`."""
