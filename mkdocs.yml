@@ -40,7 +40,7 @@ nav:
   - Start here: index.md
   - Tutorials: [tutorial-model.md, tutorial-steer.md, tutorial-epidemic.md, tutorial-evolve.md, tutorial-rover.md, coming-from.md]
   - Simulate: [simulating.md, rules.md, patterns.md]
-  - Steer: [steering.md, controllers.md, lookahead.md, team.md, greedy.md, optimum.md, environments.md]
+  - Steer: [steering.md, controllers.md, lookahead.md, team.md, greedy.md, optimum.md, exact-control.md, environments.md]
   - Evolve: [evolving.md, evolved-rules.md, particles.md, images.md]
   - Plan: [planning.md, rovers.md, mdp.md]
   - Tools: [command.md, app.md, sweeps.md, gpu.md]

@@ -242,11 +242,6 @@ def test_whenever_time_runs_out_the_answer_is_true(fewest, monkeypatch):
     assert {("undecided", None), ("found", False)} <= seen
 
 
-def hard(**options):
-    """Ask what would take years."""
-    return cs.predecessor("life", cs.run("life", cs.random_cells((40, 40), rng=0), 6), 6, **options)
-
-
 def solver_has_stopped():
     threads = [thread for thread in threading.enumerate() if thread.name == "cellsteer-sat"]
     for thread in threads:
@@ -254,16 +249,19 @@ def solver_has_stopped():
     return not any(thread.is_alive() for thread in threads)
 
 
-def test_the_deadline_stops_the_solver():
-    reports = []
-    assert hard(seconds=1, progress=reports.append).status == "undecided"
+@pytest.mark.parametrize("side", [20, 26], ids=["CaDiCaL", "Glucose"])
+def test_the_deadline_stops_the_solver(side):
+    cells, reports = cs.run("life", cs.random_cells((side, side), rng=0), 6), []
+    assert (
+        cs.predecessor("life", cells, 6, seconds=0.6, progress=reports.append).status == "undecided"
+    )
     assert reports == sorted(reports)
     assert 0 < reports[0] < reports[-1] == 1
     assert solver_has_stopped()
 
 
 INTERRUPTED = """
-import sys, threading
+import itertools, sys, threading
 import cellsteer as cs
 
 def solvers():
@@ -278,15 +276,15 @@ def progress(_):
         announced.set()
         print("solving", flush=True)
 
-def solve():
-    cells = cs.run("life", cs.random_cells((30, 30), rng=0), 6)
+def solve(side):
+    cells = cs.run("life", cs.random_cells((side, side), rng=0), 6)
     cs.predecessor("life", cells, 6, seconds=1000, progress=progress)
 
-for where in ("main", "thread", "main"):
+for where, side in itertools.product(("main", "thread"), (20, 26)):  # A size for each solver.
     try:
         if where == "main":
-            solve()
-        threading.Thread(target=solve).start()
+            solve(side)
+        threading.Thread(target=solve, args=[side]).start()
         threading.Event().wait()
     except KeyboardInterrupt:
         cancelled.set()
@@ -306,7 +304,7 @@ def test_ctrl_c_stops_the_solver_and_leaves_the_process_healthy():
         watchdog = threading.Timer(120, child.kill)
         watchdog.start()
         try:
-            for _ in range(3):
+            for _ in range(4):
                 assert child.stdout.readline() == "solving\n"
                 child.send_signal(signal.SIGINT)
                 assert child.stdout.readline() == "found\n"

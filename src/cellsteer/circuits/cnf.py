@@ -110,8 +110,8 @@ class Encoding(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def encoding(rule: Rule) -> Encoding:
-    """Return the smallest encoding of a deterministic two-state rule."""
+def encodings(rule: Rule) -> tuple[Encoding, ...]:
+    """Return the encodings of a deterministic two-state rule. The first propagates best."""
     offsets = np.array(RuleSpace(rule.neighbourhood).cells)
 
     def measured(define: Define) -> Encoding:
@@ -119,7 +119,7 @@ def encoding(rule: Rule) -> Encoding:
         define(formula, formula.new(len(offsets), 1), formula.new(1))
         return Encoding(offsets, define, formula.clauses)
 
-    return min(map(measured, _definitions(rule, offsets)), key=lambda each: each.clauses)
+    return tuple(map(measured, _definitions(rule, offsets)))
 
 
 def _definitions(rule: Rule, offsets: Integers) -> Iterator[Define]:

@@ -8,6 +8,7 @@ from cellsteer.base.parameters import parameters_of
 from cellsteer.base.version import __version__
 from cellsteer.cli.app import app
 from cellsteer.cli.compare import compare
+from cellsteer.cli.control import control
 from cellsteer.cli.evolve import evolve
 from cellsteer.cli.guard import guarded
 from cellsteer.cli.image import image
@@ -50,6 +51,7 @@ def commands() -> typer.Typer:
         with_options(
             with_registry(compare, CONTROLLERS, CONTROLLER), parameters_of(AgentOptions), AGENTS
         ),
+        control,
         with_registry(score, TASKS, TASK),
         with_registry(evolve, TASKS, TASK),
         particles,

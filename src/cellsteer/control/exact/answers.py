@@ -15,8 +15,8 @@ from cellsteer.base.files import PathLike
 from cellsteer.base.html import note
 from cellsteer.control.controllers import Policy, Setting
 from cellsteer.control.exact.following import PlanPolicy
-from cellsteer.control.exact.problem import Problem, Replay, counted
-from cellsteer.control.exact.search import Fewest, Findings, Status, search
+from cellsteer.control.exact.problem import Fewest, Problem, Replay, counted
+from cellsteer.control.exact.search import Findings, Status, search
 from cellsteer.control.exact.solver import Deadline
 from cellsteer.control.world import World
 from cellsteer.displays import Displayed

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +22,8 @@ from cellsteer.base.limits import MAX_EXACT_CELLS, MAX_EXACT_NEIGHBOURS, MAX_EXA
 from cellsteer.control.world import World
 from cellsteer.rules import Rule, RuleLike, as_rule
 from cellsteer.simulation.runs import history, run
+
+Fewest: TypeAlias = Literal["steps", "writes"]
 
 FREE = -1
 
@@ -117,13 +119,11 @@ class Problem:
 
     def fault(self, plan: Replay) -> str | None:
         """Say what is wrong with a plan, if anything is."""
+        cells, states = tuple(plan.writes[:, 1:-1].T), {*plan.writes[:, -1].tolist()}
         faults = {
             "misses the target": not self.is_met(plan.history[-1]),
-            "writes where there is no actuator": not self.actuators[
-                tuple(plan.writes[:, 1:-1].T)
-            ].all(),
-            "writes a state that may not be written": not {*plan.writes[:, -1].tolist()}
-            <= {*self.world.written},
+            "writes where there is no actuator": not self.actuators[cells].all(),
+            "writes a state that may not be written": not states <= {*self.world.written},
             "is over the budget": self.budget is not None and plan.most_writes > self.budget,
         }
         return next((fault for fault, holds in faults.items() if holds), None)

@@ -12,15 +12,14 @@ from itertools import count
 from typing import Literal, TypeAlias
 
 from cellsteer.control.exact.counting import Cores, Counter
-from cellsteer.control.exact.problem import Problem, Replay
+from cellsteer.control.exact.problem import Fewest, Problem, Replay
 from cellsteer.control.exact.solver import Deadline, OutOfTimeError, solvers
 from cellsteer.control.exact.unrolling import Unrolling
 
 Status: TypeAlias = Literal["found", "impossible", "undecided"]
-Fewest: TypeAlias = Literal["steps", "writes"]
 
-_FIRST_CONFLICTS = 4000
-_PROOF_FIRST = 4  # A proof from below gets so many times the conflicts of each try from above.
+_FIRST_CONFLICTS = 20_000
+_PROOF_FIRST = 16  # A proof from below gets so many times the conflicts of each try from above.
 
 
 @dataclass
@@ -50,7 +49,7 @@ def search(problem: Problem, fewest: Fewest | None, deadline: Deadline) -> Findi
     findings = Findings()
     strategy = {None: _any_plan, "steps": _fewest_steps, "writes": _fewest_writes}[fewest]
     with suppress(OutOfTimeError):
-        strategy(Unrolling(problem, deadline, one_question=fewest is None), findings)
+        strategy(Unrolling(problem, fewest, deadline), findings)
         if findings.plan is None:
             findings.status = "impossible"
     deadline.finish()

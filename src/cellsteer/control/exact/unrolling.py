@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from cellsteer.base.checks import Integers, Mask
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_CLAUSES, require_memory
-from cellsteer.circuits.cnf import FALSE, Formula, Literals, bound_size, constants, encoding
-from cellsteer.control.exact.problem import Problem, Replay
+from cellsteer.circuits.cnf import FALSE, Formula, Literals, bound_size, constants, encodings
+from cellsteer.control.exact.problem import Fewest, Problem, Replay
 from cellsteer.control.exact.solver import Cadical, Deadline, Glucose
 
 _CLAUSES_AT_ONCE = 2**20
+_FEW_CLAUSES = 10**6
 _BYTES_A_CLAUSE = 100  # In the solver, with its share of the variables.
 _CLAUSES_A_WRITE = 5
 
@@ -26,9 +27,10 @@ _CLAUSES_A_WRITE = 5
 class Unrolling:
     """The formula of a problem, built as far as the questions need."""
 
-    def __init__(self, problem: Problem, deadline: Deadline, *, one_question: bool) -> None:
+    def __init__(self, problem: Problem, fewest: Fewest | None, deadline: Deadline) -> None:
         self.problem, self._deadline = problem, deadline
-        self._rule = encoding(problem.world.rule)
+        choices = encodings(problem.world.rule)
+        self._rule = min(choices, key=lambda each: each.clauses)
         matters = self._cone(problem.fixed, -self._rule.offsets)[::-1]
         reached = self._cone(problem.actuators & (problem.writing_steps > 0), self._rule.offsets)
         reached[0] = False
@@ -36,8 +38,11 @@ class Unrolling:
         self._writable = problem.actuators & matters
         self._writable[problem.writing_steps :] = False
 
+        # Proofs about writes gain more from propagation than a short formula loses by its size.
+        if fewest == "writes" and self._unknown.sum() * choices[0].clauses <= _FEW_CLAUSES:
+            self._rule = choices[0]
         small = self._checked_size() <= Cadical.MOST_CLAUSES
-        self.solver = Cadical(deadline) if small and one_question else Glucose(deadline)
+        self.solver = Cadical(deadline) if small and fewest is None else Glucose(deadline)
         self.formula = Formula(self.solver.take)
         self._cells = constants(problem.unsteered)
         self._written = self._cells.copy()

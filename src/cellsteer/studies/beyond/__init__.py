@@ -1,11 +1,17 @@
 """Steering the active worlds that the control paper's agents could not."""
 
-from cellsteer.studies.beyond import controllers, optimum, strategies, taming
+from cellsteer.studies.beyond import boundaries, controllers, optimum, strategies, taming
 from cellsteer.studies.beyond.protocol import protocol_of
 from cellsteer.studies.chapter import Chapter, Section
 from cellsteer.studies.lab import Lab
 
-_SECTIONS = {controllers.aims: 5, taming.section: 1, controllers.elsewhere: 10, optimum.section: 2}
+_SECTIONS = {
+    controllers.aims: 5,
+    taming.section: 1,
+    controllers.elsewhere: 10,
+    optimum.section: 2,
+    boundaries.section: 2,
+}
 
 
 def chapter(lab: Lab) -> Chapter:
