@@ -190,6 +190,30 @@ def test_reach_and_evolution_measure_the_region():
     assert cs.evolve_strategy(world, target_density=0.5, **options).distance == 0
 
 
+def test_reach_rules_nothing_out_for_writes_that_it_did_not_try():
+    world = cs.World("sirs", (12, 12))
+    found = cs.reach(world, agents=40, steps=20, rng=0)
+    assert found.limits[0] > 0
+    assert (found.verdict(0), "write infected, else susceptible" in found.caution) == (
+        "undecided",
+        True,
+    )
+    assert cs.reach(world.with_changes(written=(0, 2)), agents=40, steps=20, rng=0).lowest == 0
+
+
+def test_a_strategy_keeps_its_meaning_and_its_agents(tmp_path):
+    world = cs.World("sirs", (6, 6), written=(0, 2))
+    bred = cs.evolve_strategy(world, target_density=0.1, agents=3, steps=5, generations=1, rng=0)
+    bred.strategy.save(tmp_path / "bred.json")
+    strategy = cs.load_strategy(tmp_path / "bred.json")
+    assert cs.steer(world.with_changes(shape=(9, 9)), strategy, steps=1).agents == 3
+    for other in world.with_changes(written=None), cs.World("W777,R1,K3,T", 9, written=(0, 2)):
+        with pytest.raises(
+            cs.InputError, match="counts state 1 in a square and writes 2, else 0, but"
+        ):
+            cs.Steering(other, strategy)
+
+
 @given(worlds())
 def test_a_world_is_a_value_that_its_description_rebuilds(world):
     copies = (

@@ -202,7 +202,7 @@ def _show_extremes(found: cs.Reach, target: float | None) -> None:
     display.show_table((Column("agents", justify="right"), *columns), rows)
     if target is not None:
         for agents, words in zip(found.agents, found.verdict(target), strict=True):
-            why = ": the runs are too noisy to tell" * int(words == UNDECIDED)
+            why = ": the runs are too noisy to tell" * int(words == UNDECIDED and not found.caution)
             print(f"With {display.counted(agents, 'agent')}, {target:g} is {words}{why}.")
         print()
 

@@ -12,7 +12,7 @@ from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.holding import Holding
-from cellsteer.control.strategy import VIEWS, Strategy
+from cellsteer.control.strategy import VIEWS, Strategy, origin_in
 from cellsteer.control.verdicts import density_verdict, distances
 from cellsteer.control.world import World
 from cellsteer.displays import Displayed
@@ -181,7 +181,8 @@ def evolve_strategy(
 
     best = decode(winners)
     (fresh,), (last,) = holding.densities(best, _FRESH_RUNS, [seed], job)
-    origin = world.description() | {
+    origin = origin_in(world) | {
+        "method": "evolution",
         **vars(holding.options),
         "target_density": target,
         "steps": holding.steps,

@@ -24,7 +24,7 @@ from cellsteer.base.limits import MAX_AGENTS, MAX_STEPS, require_memory
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed
 from cellsteer.control.agents import AgentOptions, Move, flat_region
 from cellsteer.control.regulation import regulators, usual_rate
-from cellsteer.control.strategy import Strategy
+from cellsteer.control.strategy import Strategy, origin_in
 from cellsteer.control.verdicts import density_verdict
 from cellsteer.control.words import choice_label
 from cellsteer.control.world import Replicas, World, density_from
@@ -110,7 +110,7 @@ class Lesson(Displayed):
     @property
     def strategy(self) -> Strategy:
         """The probabilities, with a note of how they were learned."""
-        origin = self.world.description() | {"targets": self.targets.tolist()}
+        origin = origin_in(self.world) | {"targets": self.targets.tolist()}
         settings = "method", "agents", "epochs", "rate", "move", "seed"
         origin |= {name: getattr(self, name) for name in settings}
         return Strategy(self.probabilities, self.shared, origin | {"visits": self.visits.tolist()})

@@ -19,7 +19,7 @@ from cellsteer.control.agents import AgentOptions, Move
 from cellsteer.control.holding import Holding
 from cellsteer.control.racing import STRATEGIES, race
 from cellsteer.control.verdicts import WIDE_SCATTER
-from cellsteer.control.words import density_label
+from cellsteer.control.words import choice_label, density_label
 from cellsteer.control.world import World
 from cellsteer.displays import Displayed
 from cellsteer.engines.job import Device, Job, Progress
@@ -90,7 +90,12 @@ class Reach(Displayed):
 
     @property
     def caution(self) -> str:
-        """A warning if the runs of an extreme scatter so widely that their mean describes none."""
+        """What the extremes do not show, or "": that they describe no run, or not every write."""
+        if self._is_partial:
+            return (
+                f"these strategies write {choice_label(self.world)}, and the world allows more; "
+                "another pair of written states may reach further"
+            )
         if self.swinging:
             return "the density swings within a run, so it need never be near the mean that is held"
         pairs = self.extremes if np.ndim(self.agents) else [self.extremes]
@@ -103,10 +108,15 @@ class Reach(Displayed):
             "so a density that is within reach on average need not be held by any run"
         )
 
+    @property
+    def _is_partial(self) -> bool:
+        return len(self.world.choices) < len(self.world.written)
+
     def verdict(self, target_density: float) -> Any:
         """Say whether a target is "within reach", "out of reach" or "undecided".
 
-        It is within reach between the two intervals, and out of reach beyond the limits.
+        It is within reach between the two intervals, and out of reach beyond the limits. In a world
+        that allows more written states than a strategy uses, none is out of reach.
 
         Parameters
         ----------
@@ -118,7 +128,7 @@ class Reach(Displayed):
             target <= self.highest_interval[..., 0]
         )
         out = (target < self.limits[..., 0]) | (self.limits[..., 1] < target)
-        words = np.select([within, out], [WITHIN, OUT], UNDECIDED)
+        words = np.select([within, out & (not self._is_partial)], [WITHIN, OUT], UNDECIDED)
         return words if words.ndim else words.item()
 
     def includes(self, target_density: float) -> Any:

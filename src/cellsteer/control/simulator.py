@@ -104,7 +104,9 @@ class Simulator:
         frozen = np.asarray(seen.data.toreadonly()) if seen.size else seen
         return Sight(self.step, frozen, self._turns.keys, world, sites)
 
-    def _checked(self, answer: ArrayLike) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def _checked(self, answer: ArrayLike | None) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        if answer is None:
+            raise InputError("the controller answered None; return its writes from the function")
         array = integers("the controller's answer", answer)
         replicas, budget, axes = self.sites.shape
         chooses = self.view is None

@@ -19,7 +19,7 @@ from cellsteer.control.agents import USUAL_AGENTS, AgentOptions, Move, flat_regi
 from cellsteer.control.controllers import Controller, Policy, Setting, write_radius_of
 from cellsteer.control.learning import Lesson
 from cellsteer.control.simulator import Simulator
-from cellsteer.control.strategy import Strategy, is_density
+from cellsteer.control.strategy import Strategy, is_density, require_meaning
 from cellsteer.control.verdicts import density_verdict, is_reached, trend, verdict
 from cellsteer.control.words import density_label, unusual
 from cellsteer.control.world import Replicas, World, density_from
@@ -144,7 +144,7 @@ def steer(
         How many times the agents write and the rule updates the lattice.
     agents : int, optional
         How many write. By default 20; one for each row of a strategy that is not shared; or as
-        many as learned it by feedback.
+        many as feedback or evolution fitted it to.
     writes : int, optional
         How many cells the agents write in a step, all together. By default, one each.
     move : {"jump", "walk"}, default "jump"
@@ -208,7 +208,7 @@ def steer(
     cells, keys = copies.cells(seed, job), replica_keys(seed, len(copies))
     policy = None
     if isinstance(guide, Strategy):
-        acting = followers(guide, options.turns(world, keys))
+        acting = followers(guide, world, options.turns(world, keys))
         cells = backend(job.device).run(world.rule, cells, steps, keys, record, job, acting)
     else:
         radius = write_radius_of(guide)
@@ -271,7 +271,8 @@ def powers(
     return move, f"{sees}, writes within {radius}" if radius else sees
 
 
-def followers(strategy: Strategy, turns: Turns) -> Followers:
+def followers(strategy: Strategy, world: World, turns: Turns) -> Followers:
+    require_meaning(strategy, world)
     entries = strategy.probabilities.shape[-1]
     shape = (len(turns.keys), 1 if strategy.shared else turns.agents, entries)
     require_memory(8 * math.prod(shape), "the strategies", "use fewer agents or replicas")
@@ -302,7 +303,12 @@ def as_guide(strategy: Controller | Lesson | Strategy | ArrayLike) -> Controller
     if isinstance(made := getattr(strategy, "strategy", None), Strategy):  # Learned, or evolved.
         return made
     if isinstance(strategy, str | os.PathLike):
-        raise InputError(f"strategy={strategy!r} is text; read a file with load_strategy(path)")
+        raise InputError(
+            f"strategy={strategy!r} is text; read a file with load_strategy(path), or make a "
+            "controller, as in Greedy(0.3)"
+        )
+    if strategy is None:
+        raise InputError("there is no strategy; to leave a world alone, give any with agents=0")
     if isinstance(strategy, Strategy | Controller) and not isinstance(strategy, type):
         return strategy
     if hasattr(strategy, "begin") or callable(strategy):

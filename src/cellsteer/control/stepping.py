@@ -39,7 +39,7 @@ class Steering:
     strategy : Controller, Strategy, Lesson, Bred or array_like
         What decides the writes. An array is P(0) to P(9), or anything else that `Strategy` takes.
     agents : int, optional
-        By default 20, or one for each row of a strategy that is not shared.
+        By default, as for `steer`.
     writes : int, optional
         How many cells the agents write in a step, all together. By default, one each.
     move : {"jump", "walk"}, default "jump"
@@ -155,7 +155,7 @@ class _Following:
         self, strategy: Strategy, world: World, options: AgentOptions, cells: Cells, keys: Keys
     ) -> None:
         written = np.empty((1, options.writes, 3), np.int64)
-        agents = followers(strategy, options.turns(world, keys, resumable=True))
+        agents = followers(strategy, world, options.turns(world, keys, resumable=True))
         self._agents, self.step = agents._replace(written=written), 0
         job = Job(world.boundary == "periodic", 1, None)
         self._replicas = backend("cpu").stepwise(

@@ -10,10 +10,12 @@ from cellsteer.base.checks import Floats, flag, real_numbers
 from cellsteer.base.documents import Format, plain_origin
 from cellsteer.base.errors import InputError
 from cellsteer.base.files import PathLike
+from cellsteer.control.world import World
 from cellsteer.engines.agents import COUNTS
 
 VIEWS = 512
 
+_FITTED = ("feedback", "evolution")
 _FORMAT = Format("strategy", version=1, required=("shared", "probabilities"))
 
 
@@ -84,9 +86,9 @@ class Strategy:
 
     @property
     def usual_agents(self) -> int | None:
-        """How many agents learned it by feedback. Other numbers would hold other densities."""
-        agents = self.origin.get("agents")
-        return agents if self.origin.get("method") == "feedback" and type(agents) is int else None
+        """How many agents feedback or evolution fitted it to. Others would hold other densities."""
+        agents, fitted = self.origin.get("agents"), self.origin.get("method") in _FITTED
+        return agents if fitted and type(agents) is int else None
 
     def save(self, path: PathLike) -> None:
         """Write the strategy as JSON, for `load_strategy`.
@@ -98,6 +100,27 @@ class Strategy:
         """
         probabilities = self.probabilities.tolist()
         _FORMAT.save(path, origin=self.origin, shared=self.shared, probabilities=probabilities)
+
+
+def origin_in(world: World) -> dict[str, Any]:
+    """Describe the world that a strategy was made in, and what its P(m) mean there."""
+    return world.description() | {"meaning": _meaning(world)}
+
+
+def require_meaning(strategy: Strategy, world: World) -> None:
+    """Refuse a strategy whose P(m) would count or write something else in this world."""
+    if (made := strategy.origin.get("meaning", _meaning(world))) != _meaning(world):
+        raise InputError(
+            f"the strategy {made}, but in this world it would be one that {_meaning(world)}; give "
+            "the world the same counted and written states, or pass only the ten probabilities"
+        )
+
+
+def _meaning(world: World) -> str:
+    """Files hold these words, so they must not change."""
+    cells = "a row" if len(world.shape) == 1 else "a square"
+    *other, chosen = world.choices
+    return f"counts state {world.counted} in {cells} and writes {chosen}, else {(*other, 'nothing')[0]}"
 
 
 def is_density(value: object) -> TypeGuard[float]:

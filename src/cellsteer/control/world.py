@@ -226,7 +226,7 @@ def _mask(name: str, given: ArrayLike | None, shape: tuple[int, ...]) -> Mask | 
     if values.shape != shape:
         raise InputError(
             f"{name} has shape {values.shape}; give a mask of the world's {shape}, which is true "
-            "at each cell that belongs"
+            "at each cell that belongs, or a text such as 'edges' or, on a ring, '0,15,30'"
         )
     mask = checked_cells(name, values, 2).astype(np.bool_)
     if not mask.any():

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from cellsteer.base.checks import Floats
 from cellsteer.plots.curves import density
-from cellsteer.plots.figures import INK, axes_or_new
+from cellsteer.plots.figures import INK, axes_or_new, legend
 
 
 def densities(curves: Mapping[str, Floats], target: float | None, ax: Axes | None = None) -> Axes:
@@ -17,4 +17,5 @@ def densities(curves: Mapping[str, Floats], target: float | None, ax: Axes | Non
         ax.axhline(target, color=INK, linestyle="dashed", linewidth=1, label="target")
     for name, runs in curves.items():
         density(np.arange(runs.shape[1]), runs, ax, label=name)
+    legend(ax, loc="upper left", bbox_to_anchor=(1, 1))
     return ax

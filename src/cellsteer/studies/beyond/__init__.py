@@ -1,6 +1,14 @@
 """Steering the active worlds that the control paper's agents could not."""
 
-from cellsteer.studies.beyond import boundaries, controllers, optimum, strategies, taming
+from cellsteer.studies.beyond import (
+    boundaries,
+    controllers,
+    epidemic,
+    learners,
+    optimum,
+    strategies,
+    taming,
+)
 from cellsteer.studies.beyond.protocol import protocol_of
 from cellsteer.studies.chapter import Chapter, Section
 from cellsteer.studies.lab import Lab
@@ -10,6 +18,8 @@ _SECTIONS = {
     taming.section: 1,
     controllers.elsewhere: 10,
     optimum.section: 2,
+    learners.section: 3,
+    epidemic.section: 2,
     boundaries.section: 2,
 }
 

@@ -105,6 +105,7 @@ def _figure(lab: Lab, table: pd.DataFrame) -> Any:
     compare_controllers(
         EPIDEMIC, rivals, steps=steps, replicas=seeds, rng=lab.rng, threads=lab.threads
     ).plot(left)
+    left.legend(frameon=False)
     name_panel(left, f"{AGENTS} agents")
     order = dict.fromkeys([_IMMUNISE, _GREEDY, *table["controller"]])
     for name, colour, marker in zip(order, COLOURS, "osx^", strict=False):
