@@ -33,6 +33,8 @@ MAKERS = {
     "ControllerComparison": lambda _: cs.compare_controllers(
         WORLD, {"a": None, "b": [1] * 10}, steps=9, rng=0
     ),
+    "ControlAnswer": lambda _: cs.solve_control(WORLD, np.eye(8), np.zeros((8, 8)), steps=2),
+    "Predecessor": lambda _: cs.predecessor("W30", [0, 1, 1, 1, 0]),
     "Optimum": lambda _: cs.optimum(cs.World("life", (3, 3)), target_density=0.3),
     "Sweep": lambda folder: cs.sweep(
         "score", vary={"size": [9, 11]}, fixed={"rule": "gkl", "samples": 50}, out=folder, rng=0

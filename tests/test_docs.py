@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SLOW_PAGES = {"command.md", "tutorial-evolve.md"}
+SLOW_PAGES = {"command.md", "tutorial-evolve.md", "tutorial-epidemic.md", "greedy.md", "sweeps.md"}
 
 
 def examples(page):

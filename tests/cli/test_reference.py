@@ -12,6 +12,7 @@ SECTIONS = {
     "run": ["Simulate"],
     "learn": ["Simulate", "Worlds", "Learn and steer"],
     "steer": ["Simulate", "Worlds", "Learn and steer", "Controllers"],
+    "compare": ["Simulate", "Worlds", "Learn and steer", "Controllers", "Compare"],
     "reach": ["Simulate", "Worlds", "Reach"],
 }
 

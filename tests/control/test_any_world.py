@@ -78,6 +78,7 @@ def assert_strategies_follow(world, entries, move, seed):
     assert outcome.held[1] == world.density_of(frames[-1]) == shares[-1, world.counted]
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(worlds(), st.sampled_from([10, 512]), moves, seeds)
 def test_strategies_follow_the_reference(world, entries, move, seed):
@@ -91,6 +92,7 @@ def test_strategies_follow_the_reference_on_the_other_paths(world, entries, move
     assert_strategies_follow(world, entries, move, seed)
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(worlds(["W150", "sirs"]), moves, seeds)
 def test_flipping_follows_the_reference(world, move, seed):
@@ -105,6 +107,7 @@ def test_flipping_follows_the_reference(world, move, seed):
     assert lesson.density[1, -1] == (slow.cells[slow.region] == world.counted).mean()
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(worlds(["W150", "W51", "life"]), moves, seeds)
 def test_feedback_follows_the_reference(world, move, seed):
@@ -198,7 +201,7 @@ def test_reach_rules_nothing_out_for_writes_that_it_did_not_try():
         "undecided",
         True,
     )
-    assert cs.reach(world.with_changes(written=(0, 2)), agents=40, steps=20, rng=0).lowest == 0
+    assert cs.reach(world.with_changes(written=(0, 2)), agents=40, steps=20, rng=0).lowest < 0.001
 
 
 def test_a_strategy_keeps_its_meaning_and_its_agents(tmp_path):

@@ -91,7 +91,7 @@ def test_the_lattice_cannot_be_changed_through_the_sight():
         (3, [1, 1], r"give \(1, 2\)"),
         (3, [[0, 2]], "wrote 2"),
         (3, [[0, 0.5]], "not an integer"),
-        (3, None, "numbers"),
+        (3, None, "answered None"),
         (None, [[(4, 0, 1)]], r"\(4, 0\), off the lattice"),
         (None, [[(0, -1, 1)]], "off the lattice"),
         (None, [[(0, 0)]], "up to 2, 3"),

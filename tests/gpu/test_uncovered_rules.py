@@ -25,6 +25,17 @@ def test_so_is_a_world_with_such_a_rule(gpu, rule, cause):
         cs.steer(cs.World(rule, (12, 12)), [0.5] * 10, steps=1, device="cuda")
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [{"rule": "W30", "shape": 12}, {"actuators": "edges"}, {"region": "inside"}, {"written": 0}],
+    ids=str,
+)
+def test_so_is_a_ring_or_a_restricted_world(gpu, changes):
+    world = cs.World("life", (12, 12)).with_changes(**changes)
+    with pytest.raises(cs.InputError, match="device='cpu'"):
+        cs.steer(world, [0.5] * 10, steps=1, device="cuda")
+
+
 def test_so_is_a_random_start_of_many_states(gpu):
     with pytest.raises(cs.InputError, match="states"):
         cs.random_cells((12, 12), shares=(0.5, 0.25, 0.25), device="cuda")

@@ -41,7 +41,7 @@ def table(report, name):
 @pytest.mark.slow
 def test_every_table_says_what_agents_see_and_how_they_move(report):
     files = list(report.path.parent.glob("beyond-*.csv"))
-    assert len(files) == 8
+    assert len(files) == 10
     for path in files:
         assert pd.read_csv(path)[["sees", "move"]].notna().all(axis=None), path.name
 
@@ -76,11 +76,19 @@ def test_every_aim_is_a_claim_that_is_met_or_missed(report):
     claims = pd.read_csv(report.path.with_name("claims.csv"))
     ours = claims[claims["statement"].str.startswith("Our aim")]
     verdicts = pd.concat([table(report, name)["verdict"] for name in ("evolved", "targets")])
-    assert ours["verdict"].tolist() == verdicts.tolist()
+    assert ours["verdict"].tolist()[: len(verdicts)] == verdicts.tolist()
     assert len(claims) - len(ours) == 4  # No success of ours counts against the paper's claims.
     page = report.path.read_text(encoding="utf-8")
     for verdict in ("met", "missed"):
-        assert f"<b>{(verdicts == verdict).sum()}</b> {verdict}" in page
+        assert f"<b>{(ours['verdict'] == verdict).sum()}</b> {verdict}" in page
+
+
+@pytest.mark.slow
+def test_twenty_steps_end_no_epidemic(report):
+    assert not table(report, "epidemic")["ended"].any()
+    late = [claim for claim in report.claims if re.search("epidemic|feedback", claim.statement)]
+    assert [claim.verdict for claim in late[-2:]] == ["missed", "missed"]
+    assert len(late) == 5
 
 
 @pytest.mark.slow

@@ -119,8 +119,8 @@ def require_meaning(strategy: Strategy, world: World) -> None:
 def _meaning(world: World) -> str:
     """Files hold these words, so they must not change."""
     cells = "a row" if len(world.shape) == 1 else "a square"
-    *other, chosen = world.choices
-    return f"counts state {world.counted} in {cells} and writes {chosen}, else {(*other, 'nothing')[0]}"
+    other, chosen = ("nothing", *world.choices)[-2:]
+    return f"counts state {world.counted} in {cells} and writes {chosen}, else {other}"
 
 
 def is_density(value: object) -> TypeGuard[float]:

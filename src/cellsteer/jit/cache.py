@@ -24,7 +24,14 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _DIGEST_DIGITS = 24
 _SECONDS_KEPT = 30 * 24 * 3600  # Other machines and environments may share the folder.
 _PACKAGE = Path(__file__).parents[1]
-_SHARED_WITH_KERNELS = ("base/*.py", "circuits/*.py", "engines/*.py", "jit/*.py", "rules/forms.py")
+_SHARED_WITH_KERNELS = (
+    "base/*.py",
+    "circuits/*.py",
+    "engines/*.py",
+    "jit/*.py",
+    "rules/forms.py",
+    "control/lookahead/agents.py",
+)
 
 
 class KernelFiles(NamedTuple):

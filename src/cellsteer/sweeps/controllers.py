@@ -54,7 +54,7 @@ def named_apart(fixed: Any, vary: Any) -> tuple[Any, Any, dict[str, Any]]:
 
 
 def with_usual_agents(fixed: Any, vary: Any) -> Any:
-    """Fix `agents` as `steer` would for a strategy that was fitted to some: a grid keeps only its P(m)."""
+    """Fix `agents` as `steer` would for a fitted strategy, of which a grid keeps only P(m)."""
     given, varied = (dict(table) if isinstance(table, Mapping) else {} for table in (fixed, vary))
     if "agents" in given | varied:
         return fixed

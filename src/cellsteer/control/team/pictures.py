@@ -40,7 +40,7 @@ class NoWayError(InputError):
     ...     cs.Team(target_density=0.5).picture(dying)
     ... except cs.NoWayError as error:
     ...     print(error)
-    Team found no way to hold ... try another target
+    Team found no way to hold ... try another target, or Greedy
     """
 
 

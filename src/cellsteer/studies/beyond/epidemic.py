@@ -36,7 +36,7 @@ _CROWDS = (100, 200, 280), (100, 200, 220, 240, 280)
 _ENTRANTS = {
     _IMMUNISE: _Entrant([1] * COUNTS, *_CROWDS),
     _LOOKAHEAD: _Entrant(Lookahead(0), *_CROWDS),
-    "Lookahead, writing within 2": _Entrant(Lookahead(0, write_radius=2), (), (80, 100)),
+    "Lookahead, writing within 2": _Entrant(Lookahead(0, write_radius=2), (), (70, 80)),
     _GREEDY: _Entrant(Greedy(0), (14, AGENTS), (8, 10, 12, 14, AGENTS)),
 }
 
