@@ -132,6 +132,10 @@ def test_a_predecessor_is_shown():
         ({"world": {"rule": "W30", "size": 12}}, "is damaged"),
         ({"asked": {}}, "is damaged"),
         ({"status": "solved"}, "status='solved' is unknown"),
+        ({"status": "impossible"}, "yet there are writes"),
+        ({"status": "undecided"}, "yet there are writes"),
+        ({"least": False}, "least=False contradicts"),
+        ({"steps": 1}, "step of a write at least 0 and below 1, the plan's steps"),
         ({"start": [0] * 11}, "start has shape"),
         ({"steps": 21}, "steps=21 is out of range"),
         ({"lower_bound": 99}, "lower_bound=99 is out of range"),
@@ -240,6 +244,29 @@ def test_whenever_time_runs_out_the_answer_is_true(fewest, monkeypatch):
             assert f"not proved the fewest {fewest}" in answer.verdict
             assert f"fewer than {answer.lower_bound}" in answer.verdict
     assert {("undecided", None), ("found", False)} <= seen
+
+
+def test_masked_cells_are_free():
+    for values in ([1, 1, 0], np.uint8([1, 9, 0]), [True, True, False], [1, np.nan, 0]):
+        target = np.ma.array(values, mask=[0, 1, 0])
+        answer = cs.solve_control(cs.World("W204", 3), [0, 0, 0], target, 1, seconds=np.inf)
+        assert answer.target.tolist() == cs.predecessor("W204", target).target.tolist()
+        assert answer.target.tolist() == [1, -1, 0]
+
+
+def test_quick_plans_serve_only_a_search_that_is_cut_short(monkeypatch):
+    finished = lattice_plan()
+    one_step = cs.solve_control(LIFE, SOUP, EMPTY, 1, fewest="writes")
+    monkeypatch.setattr(search, "_QUICK_AFTER_SECONDS", 0)
+    assert np.array_equal(lattice_plan.__wrapped__().writes, finished.writes)
+
+    def give_up(*_):
+        raise solver.OutOfTimeError
+
+    monkeypatch.setattr(search, "Cores", give_up)
+    answer = cs.solve_control(LIFE, SOUP, EMPTY, 5, fewest="writes")
+    assert len(answer.writes) <= len(one_step.writes)
+    assert not answer.history[-1].any()
 
 
 def solver_has_stopped():

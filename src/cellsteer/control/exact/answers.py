@@ -214,6 +214,14 @@ class ControlAnswer(Displayed):
         return self._findings.plan
 
 
+class InterruptedWithPlan(KeyboardInterrupt):
+    """Ctrl-C, in a search that had a plan already."""
+
+    def __init__(self, answer: ControlAnswer) -> None:
+        super().__init__(answer.verdict)
+        self.answer = answer
+
+
 def solve_control(
     world: World,
     start: ArrayLike,
@@ -237,7 +245,7 @@ def solve_control(
         the states in its `written`, and the target holds only in its `region`.
     start : array_like of 0 and 1, of the world's shape
     target : array_like of the world's shape
-        0, 1, or -1 for a free cell, which may end in either state.
+        0, 1, or -1 for a free cell, which may end in either state. Masked cells are free too.
     steps : int, default 50
         The step at which the target must hold. With `fewest="steps"`, the latest.
     writes : int, optional
@@ -247,6 +255,7 @@ def solve_control(
         will do, and it may have many needless writes.
     seconds : float, default 60
         When to give up, and return what is known. It changes no answer that is reached in time.
+        `math.inf` sets no limit.
     progress : callable, optional
         Called now and then with the fraction of those seconds that has gone.
 
@@ -268,7 +277,15 @@ def solve_control(
     """
     deadline = Deadline(seconds, progress)
     problem, fewest = Problem.checked(world, start, target, steps, writes), _fewest(fewest)
-    return ControlAnswer(problem, search(problem, fewest, deadline), fewest)
+    findings = Findings()
+    answer = ControlAnswer(problem, findings, fewest)
+    try:
+        search(problem, fewest, deadline, findings)
+    except KeyboardInterrupt:
+        if findings.plan is None:
+            raise
+        raise InterruptedWithPlan(answer) from None
+    return answer
 
 
 def load_control(path: PathLike) -> ControlAnswer:
@@ -316,9 +333,20 @@ def _restored(stored: dict[str, Any]) -> ControlAnswer:
         if fault := problem.fault(plan):
             raise InputError(f"the plan {fault}; solve the problem again")
         highest = len(plan.writes) if fewest == "writes" else steps
+    elif stored["writes"] is not None:
+        raise InputError(
+            f'the status is "{findings.status}", yet there are writes; solve the problem again'
+        )
     if fewest and findings.status != "impossible":
         findings.lower_bound = whole_number("lower_bound", stored["lower_bound"], 0, highest)
-    return ControlAnswer(problem, findings, fewest)
+    answer = ControlAnswer(problem, findings, fewest)
+    for name in ("steps", "lower_bound", "least"):
+        if stored.get(name, implied := getattr(answer, name)) != implied:
+            raise InputError(
+                f"{name}={stored[name]!r} contradicts the rest, which gives {implied}; "
+                "solve the problem again"
+            )
+    return answer
 
 
 def _stored_writes(stored: Any, world: World, steps: int) -> Integers:
@@ -329,9 +357,11 @@ def _stored_writes(stored: Any, world: World, steps: int) -> Integers:
             f"writes has shape {writes.shape}; give rows of a step, coordinates and a state"
         )
     if (wrong := (writes < 0) | (writes >= limits)).any():
+        column = np.argwhere(wrong)[0, 1]
+        name = ("step", *COORDINATES[len(world.shape)], "state")[column]
         raise InputError(
-            f"{first_wrong('writes', writes, wrong)} is out of range; keep the step, the "
-            f"coordinates and the state from 0 up to {limits}"
+            f"{first_wrong('writes', writes, wrong)} is out of range; keep the {name} of a write "
+            f"at least 0 and below {limits[column]:,}" + ", the plan's steps" * (name == "step")
         )
     if len(np.unique(writes[:, :-1], axis=0)) < len(writes):
         raise InputError("writes lists a cell twice in one step; keep one")

@@ -13,7 +13,7 @@ from cellsteer.base.errors import InputError
 from cellsteer.base.html import note
 from cellsteer.control.exact.answers import COORDINATES
 from cellsteer.control.exact.problem import Problem, checked_target, counted, solvable
-from cellsteer.control.exact.search import Status, search
+from cellsteer.control.exact.search import Findings, Status, search
 from cellsteer.control.exact.solver import Deadline
 from cellsteer.control.world import World
 from cellsteer.displays import Displayed
@@ -115,13 +115,13 @@ def predecessor(
     rule : Rule or str
         It has two states and draws no random numbers.
     cells : array_like, shape (size,) or (height, width)
-        One ring or lattice, of 0, 1, or -1 for a cell that may end in either state.
+        One ring or lattice, of 0, 1, or -1 (or masked) for a cell that may end in either state.
     steps : int, default 1
         How far back to go.
     boundary : {"periodic", "dead"}, default "periodic"
         The predecessor has the same shape and boundary. To let it be larger, pad `cells`.
     seconds : float, default 60
-        When to give up. It changes no answer that is reached in time.
+        When to give up; `math.inf` for never. It changes no answer that is reached in time.
     progress : callable, optional
         Called now and then with the fraction of those seconds that has gone.
 
@@ -147,7 +147,8 @@ def predecessor(
     # With no step there is no write, and the target is its own predecessor.
     start = np.zeros_like(target) if steps else target.clip(0)
     problem = replace(Problem.checked(world, start, target, steps, None), writing_steps=1)
-    findings, past = search(problem, None, deadline), None
+    findings, past = Findings(), None
+    search(problem, None, deadline, findings)
     if plan := findings.plan:
         past = plan.history.copy()
         past[tuple(plan.writes[:, :-1].T)] = plan.writes[:, -1]

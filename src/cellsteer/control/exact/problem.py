@@ -15,6 +15,7 @@ from cellsteer.base.checks import (
     binary_cells,
     first_wrong,
     integers,
+    numeric,
     whole_number,
 )
 from cellsteer.base.errors import InputError
@@ -155,6 +156,8 @@ def solvable(given: RuleLike) -> Rule:
 
 
 def checked_target(name: str, values: ArrayLike) -> NDArray[np.int8]:
+    if isinstance(values, np.ma.MaskedArray):
+        values = np.where(np.ma.getmaskarray(values), np.int8(FREE), numeric(name, values))
     array = integers(name, values)
     if (wrong := (array < FREE) | (array > 1)).any():
         raise InputError(

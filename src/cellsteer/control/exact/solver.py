@@ -8,6 +8,7 @@ import math
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any
 
@@ -31,9 +32,15 @@ class Deadline:
     """The time that a call may take. Its progress is the share of it that has gone."""
 
     def __init__(self, seconds: float, progress: Progress | None) -> None:
-        self.seconds = real_number("seconds", seconds, 0)
+        endless = isinstance(seconds, float | np.floating) and seconds == math.inf
+        self.seconds = math.inf if endless else real_number("seconds", seconds, 0)
         self._progress = Job.checked("periodic", 1, "cpu", progress).progress
         self._began = self._reported = time.monotonic()
+        self._alarm: tuple[float, Callable[[], None]] | None = None
+
+    def call_after(self, seconds: float, action: Callable[[], None]) -> None:
+        """Have the first check that comes so long after the beginning call `action`."""
+        self._alarm = seconds, action
 
     def check(self) -> None:
         now = time.monotonic()
@@ -42,6 +49,9 @@ class Deadline:
         if self._progress and now - self._reported >= _SECONDS_BETWEEN_REPORTS:
             self._reported = now
             self._progress((now - self._began) / self.seconds)
+        if self._alarm and now - self._began >= self._alarm[0]:
+            (_, action), self._alarm = self._alarm, None
+            action()
 
     def finish(self) -> None:
         if self._progress:
