@@ -18,7 +18,7 @@ from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import options, outputs
 from cellsteer.cli.display import progress_bar, show_facts, show_table
 from cellsteer.cli.recording import check_pattern_outputs
-from cellsteer.cli.starts import Source, _opened, choose_start, read_subject
+from cellsteer.cli.starts import Source, choose_start, opened_source, read_subject
 from cellsteer.cli.worlds import WorldOptions, taking_world, world_facts, world_fields
 from cellsteer.control.cell_files import holds_array, read_array
 from cellsteer.control.exact.answers import InterruptedWithPlan
@@ -140,7 +140,7 @@ def _read_problem(
         assert cells is not None
         return world, start, cells.astype(np.int8)
     array, is_drawn = _read_array(target, rule), _DRAWN.fullmatch(target)
-    given = _opened(target, rule, setting.rules) if array is None else array
+    given = opened_source(target, rule, setting.rules) if array is None else array
     # Rows have no grid to insist on, so they give the shape only where there is no start.
     parts = {"the start": source, "--target": None if is_drawn and source is not None else given}
     setting = _settled(rule, setting, parts)

@@ -68,7 +68,7 @@ def read_subject(text: str, start: str | None, rules: Path | None) -> tuple[cs.R
     else:
         # A pattern may name the very rule that is given as a file.
         beside = Path(text).parent if _RULE_FILE.fullmatch(text) else None
-        return rule, _opened(start, rule, rules or beside)
+        return rule, opened_source(start, rule, rules or beside)
     if holds_array(text):
         raise InputError(f"{text} holds no rule; name one, as in: life --start {text}")
     if start is not None:
@@ -115,7 +115,7 @@ def choose_start(
 ) -> Start:
     """Combine the options, refusing those that contradict each other."""
     sides = parse_shape(str(default_side) if shape is None else shape, rule.dimensions)
-    start = _opened(start, rule)
+    start = opened_source(start, rule)
     if start is None:
         return Start(sides, None)
     if density is not None:
@@ -165,7 +165,7 @@ def read_target(path: Path) -> Cells:
     return pattern.drawing.framed(pattern.canvas or pattern.box)
 
 
-def _opened(start: Source, rule: cs.Rule, rules: Path | None = None) -> Source:
+def opened_source(start: Source, rule: cs.Rule, rules: Path | None = None) -> Source:
     """Read `start` if it names a pattern file. The given rule replaces the file's."""
     if isinstance(start, str) and start != "single" and not holds_array(start):
         return _read_pattern(start, rules).with_rule(rule)
