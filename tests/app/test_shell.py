@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cellsteer.app import laboratory
-from cellsteer.app.shell import origins
+from cellsteer.app.shell import is_our_page
 from cellsteer.app.upload import MAX_UPLOAD_BYTES
 
 DARK_PIXELS = """canvas => {
@@ -46,7 +46,7 @@ def test_the_canvas_shows_what_the_script_computes(lab):
     canvas.click(position={"x": 5, "y": 40})
     expect(lab.locator(".code")).to_contain_text("cells[[1], [0]] = 1")
     names = {}
-    exec(lab.locator(".code > div").inner_text(), names)
+    exec(lab.locator(".code pre").inner_text(), names)
     width, dark = canvas.evaluate(DARK_PIXELS)
     centres = ((np.arange(21) + 0.5) * width / 21).astype(int)
     pixels = np.array(list(dark), int).reshape(width, width)
@@ -127,10 +127,22 @@ def test_the_default_is_loopback_and_a_taken_port_is_named(address):
     assert "choose another --port" in done.stderr
 
 
-def test_origins_are_spelled_as_browsers_spell_them():
-    assert origins("Lab", 81) == ["lab:81", "localhost:81", "127.0.0.1:81"]
-    assert origins("::1", 81)[0] == "[::1]:81"
-    assert origins("0.0.0.0", 81)[::2] == ["localhost:81", f"{socket.gethostname().lower()}:81"]
+@pytest.mark.parametrize(
+    ("origin", "asked", "ours"),
+    [
+        ("http://localhost:8080", "localhost:8080", True),  # A tunnel, or a container.
+        ("http://192.168.1.20:81", "192.168.1.20:81", True),
+        ("http://[::1]:81", "[::1]:81", True),
+        ("http://lab", "Lab", True),
+        (f"http://{socket.gethostname()}:81", f"{socket.gethostname()}:81", True),
+        ("http://localhost:8888", "localhost:5006", False),  # Another program's page.
+        ("http://example.invalid:81", "example.invalid:81", False),  # Its name points here.
+        ("http://[", "[", False),
+        ("null", "", False),
+    ],
+)
+def test_only_our_own_pages_may_connect_on_whatever_port(origin, asked, ours):
+    assert is_our_page(origin, asked, "Lab") is ours
 
 
 def test_a_missing_extra_is_named():
@@ -146,11 +158,12 @@ def test_a_laboratory_holds_the_first_page():
 
 
 def test_a_page_from_another_site_cannot_connect(address):
-    def status(origin):
-        headers = {"Upgrade": "websocket", "Connection": "Upgrade", "Origin": origin}
+    def status(origin, **more):
+        headers = more | {"Upgrade": "websocket", "Connection": "Upgrade", "Origin": origin}
         with closing(HTTPConnection(urlsplit(address).netloc)) as connection:
             connection.request("GET", "/ws", headers=headers)
             return connection.getresponse().status
 
     assert status("http://example.invalid") == 403
+    assert status("http://localhost:8080", Host="localhost:8080") == 426
     assert status(address) == 426  # Past the check of origins, it lacks a protocol's version.

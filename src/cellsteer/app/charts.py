@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import panel as pn
-from bokeh.models import ColumnDataSource
+from bokeh.models import ColumnDataSource, Range1d
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
@@ -18,12 +18,24 @@ _DASHES = ("solid", "dashed", "dotted")  # So that colour is never the only diff
 
 
 def _axes(across: str, up: str) -> Any:
-    axes = figure(height=230, sizing_mode="stretch_width", tools="", toolbar_location=None)
+    # A range that the browser works out comes back as a fixed one, once the page has been left.
+    ranges: dict[str, Any] = {"x_range": Range1d(), "y_range": Range1d()}
+    axes = figure(
+        height=230, sizing_mode="stretch_width", tools="", toolbar_location=None, **ranges
+    )
     axes.xaxis.axis_label, axes.yaxis.axis_label = across, up
     axes.axis.axis_label_text_font_style, axes.axis.minor_tick_line_color = "normal", None
     axes.axis.major_label_text_font_size = axes.axis.axis_label_text_font_size = "13px"
     axes.xgrid.visible, axes.outline_line_color = False, None
     return axes
+
+
+def _fit(axes: Any, x: ArrayLike, y: ArrayLike) -> None:
+    heights = np.asarray(y, float)[np.isfinite(y)]
+    low, high = (heights.min(), heights.max()) if heights.size else (0.5, 0.5)
+    margin = 0.05 * (high - low) or 0.1
+    axes.x_range.update(start=0, end=float(np.max(x, initial=1)))
+    axes.y_range.update(start=float(low - margin), end=float(high + margin))
 
 
 def _thinned(length: int) -> Integers:
@@ -45,7 +57,7 @@ class Curves:
                 **look,
                 **({"legend_label": name} if name else {}),
             )
-        axes.x_range.bounds, axes.y_range.default_span = (0, None), 0.2
+        self._axes = axes
         if len(names) > 1:
             axes.legend.update(
                 orientation="horizontal", border_line_color=None, padding=0, margin=4
@@ -56,6 +68,7 @@ class Curves:
     def show(self, x: ArrayLike, *series: ArrayLike) -> None:
         columns = np.broadcast_arrays(x, *series)
         kept = _thinned(len(columns[0]))
+        _fit(self._axes, columns[0], np.array(columns[1:])[:, kept])
         self._source.data = dict(
             zip(("x", *self._names), (column[kept] for column in columns), strict=True)
         )
@@ -72,13 +85,13 @@ class Shares:
             axes.multi_line(
                 "x", "y", source=self._source, color=colour, line_width=width, line_join="round"
             )
-        axes.x_range.bounds, axes.y_range.default_span = (0, None), 0.2
         self.view = pn.pane.Bokeh(axes, sizing_mode="stretch_width")
 
     def show(self, times: Sequence[int], shares: Sequence[Floats], colours: Sequence[str]) -> None:
         kept, first = _thinned(len(times)), int(len(colours) == 2)
         curves = np.array([shares[at] for at in kept], np.float32).T[first:]
         self._axes.yaxis.axis_label = "density" if first else "share of each state"
+        _fit(self._axes, times[-1], curves)
         self._source.data = {
             "x": [np.array([times[at] for at in kept], float)] * len(curves),
             "y": list(curves),
@@ -91,6 +104,7 @@ class Bars:
 
     def __init__(self, across: str, up: str, count: int) -> None:
         axes, self._places = _axes(across, up), np.arange(count)
+        axes.x_range.update(start=-0.6, end=count - 0.4)
         axes.y_range.update(start=0, end=1.02)
         axes.xaxis.ticker = list(range(count))
         self._source = ColumnDataSource({"x": self._places, "top": np.zeros(count)})

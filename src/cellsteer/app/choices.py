@@ -37,7 +37,7 @@ class ParameterFields(Generic[Thing]):
         given = {
             key: field.value
             for key in self._registry.parameters(name)
-            if (field := self.fields.get(f"{name}.{key}")) and field.widget.value not in (None, "")
+            if (field := self.fields.get(f"{name}.{key}")) and field.value not in (None, "")
         }
         return self._registry.maker(name, given | shared)
 
@@ -49,6 +49,7 @@ def _field(label: str, parameter: Parameter, live: bool) -> Field | None:
     if stated in (int, float):
         bound = max(_LEAST_BOUND, _BOUND_IN_DEFAULTS * abs(value or 0))
         field = (fields.whole if stated is int else fields.real)(label, 0, -bound, bound)
+        field.widget.placeholder = "" if default is REQUIRED else "default"
     elif stated is str:
         field, value = fields.text(label, ""), value or ""
     elif stated is bool or get_origin(stated) is Literal:

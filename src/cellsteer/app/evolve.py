@@ -38,6 +38,7 @@ class Evolve(Page):
         "that carry its signals."
     )
     unit = "generation"
+    status_lines = 5
     speeds = (0.1, 0.25, 1, 4, 16)
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "The vote, on islands": {"method": "islands"},
@@ -135,6 +136,15 @@ class Evolve(Page):
         )
         plots.fitness(self._search.history, right, **tested)
         return figure
+
+    def subject(self) -> str:
+        return str(self._task())
+
+    def ending(self) -> str:
+        if not self._leader:
+            return "plots.lattice(np.atleast_2d(start))"
+        shown = "frames" if self._frames.ndim == 2 else "frames[-1]"
+        return f'print(rule, "scores", score.value)\nplots.lattice({shown}, rule=rule)'
 
     @property
     def _fitness(self) -> Any:

@@ -1,20 +1,16 @@
 """Fields: a labelled control, with a place beside it for what is wrong."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import panel as pn
 import param
 
-from cellsteer.base.checks import real_number, whole_number
+from cellsteer.app.number_box import NumberBox
 from cellsteer.base.errors import InputError
 
 _LONGEST_MESSAGE = 600
-_CHECKS: dict[type, Callable[..., float]] = {
-    pn.widgets.IntInput: whole_number,
-    pn.widgets.FloatInput: real_number,
-}
 
 
 class RefusedError(Exception):
@@ -54,19 +50,18 @@ class Field:
         self.message = plain_text("", "mistake", color="#882255")
         self.message.visible = False
         self.view = pn.Column(widget, self.message, sizing_mode="stretch_width")
-        widget.param.watch(lambda _: self.say(""), "value")
+        widget.param.watch(lambda _: self.check(), "value")
 
     @property
     def value(self) -> Any:
-        """The browser enforces a number's bounds, but a page must not count on it."""
-        widget = self.widget
-        check = _CHECKS.get(type(widget))
         with self.blamed():
-            return (
-                check(widget.label, widget.value, widget.start, widget.end)
-                if check
-                else widget.value
-            )
+            return self.widget.number() if isinstance(self.widget, NumberBox) else self.widget.value
+
+    def check(self) -> None:
+        """Show what is wrong with the value itself, and nothing else."""
+        self.say("")
+        with suppress(RefusedError):
+            self.value  # noqa: B018
 
     def say(self, text: str) -> None:
         self.message.param.update(object=text[:_LONGEST_MESSAGE], visible=bool(text))
@@ -82,7 +77,7 @@ class Field:
 
 
 def whole(label: str, value: int, low: int, high: int, *, live: bool = False) -> Field:
-    return Field(pn.widgets.IntInput(label=label, value=value, start=low, end=high), live=live)
+    return Field(NumberBox(label=label, value=value, low=low, high=high, whole=True), live=live)
 
 
 def real(
@@ -94,9 +89,14 @@ def real(
     *,
     live: bool = False,
 ) -> Field:
-    return Field(
-        pn.widgets.FloatInput(label=label, value=value, start=low, end=high, step=step), live=live
-    )
+    return Field(NumberBox(label=label, value=value, low=low, high=high, step=step), live=live)
+
+
+def has_mistake(view: Any) -> bool:
+    """Say whether a visible field in a layout shows a mistake."""
+    if not view.visible:
+        return False
+    return "mistake" in view.css_classes or any(map(has_mistake, getattr(view, "objects", ())))
 
 
 def choice(label: str, options: Any, *, live: bool = False) -> Field:

@@ -1,4 +1,4 @@
-"""What every page has: Setup, Step, Go and Pause, a speed, a seed, presets, downloads and code.
+"""What every page has: buttons, a speed, a seed, presets, undo, an address, downloads and code.
 
 Work runs on a thread, one frame's worth at a time, so the server always answers. A page never gets
 more than two frames ahead of its browser, so a tab that is closed starts no more.
@@ -10,6 +10,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,9 +18,12 @@ import panel as pn
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
-from cellsteer.app import fields
+from cellsteer import plots
+from cellsteer.app import address, fields
 from cellsteer.app.board import Board
-from cellsteer.app.fields import Field, RefusedError, plain_text
+from cellsteer.app.downloads import CodeBox, Download
+from cellsteer.app.fields import Field, RefusedError, has_mistake, plain_text
+from cellsteer.app.history import History, Snapshot
 from cellsteer.app.scripts import Script
 from cellsteer.base.errors import InputError
 
@@ -29,7 +33,13 @@ _FRAMES_A_SECOND = 60
 _FRAMES_AHEAD = 2
 _SECONDS_BETWEEN_CHARTS = 0.25
 _SECONDS_OF_SILENCE = 1
+_SECONDS_IN_A_STROKE = 1  # Touches that follow sooner are undone together.
 _LARGEST_SEED = 2**31
+_OWN_SETTINGS = "Your own settings"
+_WAITING = "Go waits until the mistake under a field is mended."
+_NOT_RECORDING = (
+    "The Python lines are full, so they no longer follow the screen. Setup starts afresh."
+)
 
 
 class HaltedError(BaseException):
@@ -56,12 +66,15 @@ class Page(ABC):
     unit: ClassVar[str] = "step"
     speeds: ClassVar[Sequence[float]] = (0.1, 0.25, 1, 4, 16, 64, 256, 1024)
     """Units a frame. Below 1, frames come less often."""
+    status_lines: ClassVar[int] = 2
+    """The status keeps this height, so that the board never moves under the mouse."""
 
     script: Script
 
     def __init__(
         self, own_fields: Mapping[str, Field], board: Board, charts: Sequence[Any]
     ) -> None:
+        before = set(vars(self))
         speeds = {f"{speed:g}": speed for speed in self.speeds}
         speed = fields.choice(f"Speed: {self.unit}s a frame", speeds, live=True)
         speed.widget.value = 1
@@ -71,25 +84,37 @@ class Page(ABC):
             "seed": fields.whole("Seed", 0, 0, _LARGEST_SEED),
         }
         self.board, self._charts = board, charts
-        self._firsts = {name: field.widget.value for name, field in self.fields.items()}
-        self._preset = fields.choice("Preset", list(self.presets), live=True)
-        self._status = plain_text("", "status", **{"font-variant-numeric": "tabular-nums"})
-        self._code = plain_text("", "code", **{"font-family": "monospace", "font-size": "12px"})
+        self._usual = self._field_values()
+        self._preset = fields.choice("Preset", [*self.presets, _OWN_SETTINGS], live=True)
+        self._inputs = _column(
+            "0 1 250px", self._preset.view, *(field.view for field in self.fields.values())
+        )
+        self._status = plain_text("", "status", **_status_style(self.status_lines))
+        self._notice = plain_text("", "notice", color="#882255")
+        self._code = CodeBox(css_classes=["code"], sizing_mode="stretch_width", margin=(4, 10))
         self._buttons = {
-            label: pn.widgets.Button(label=label, on_click=action, width=84, margin=(4, 4))
+            label: pn.widgets.Button(label=label, on_click=action, width=72, margin=4)
             for label, action in [
                 ("Setup", self.restart),
                 ("Step", self.step),
                 ("Go", self.go),
                 ("Pause", self.pause),
+                ("Undo", self.undo),
+                ("Redo", self.redo),
             ]
         }
         self._buttons["Go"].color = "primary"
-        self._lock, self._charts_due = asyncio.Lock(), 0.0
+        self._lock, self._history = asyncio.Lock(), History()
+        self._charts_due = self._stroke_ends = 0.0
         self._halting = self._filling = self._setting_up = self._closed = False
         self._going: object = None
-        self._set_going(False)
-        self.fill({**self._firsts, **self.presets[self._preset.value]})
+        self._remark = self._said = ""
+        self.on_change: Callable[[], None] = lambda: None
+        """Hears that the address may have changed."""
+        self.fill({**self._usual, **self.presets[self._preset.value]})
+        self._applied = self._preset_values = self._field_values()
+        self._own_names = {*vars(self), "_own_names"} - before
+        self._drawn_on = False
         self._preset.widget.param.watch(self._choose_preset, "value")
         for field in self.fields.values():
             field.widget.param.watch(self._redraw if field.live else self._field_changed, "value")
@@ -124,6 +149,38 @@ class Page(ABC):
     @abstractmethod
     def picture(self) -> Figure: ...
 
+    @abstractmethod
+    def subject(self) -> str:
+        """Name the rule or the map, for the title of a picture."""
+
+    @abstractmethod
+    def ending(self) -> str:
+        """Return the lines that follow `script`, print its result and draw it.
+
+        They may use `plots` and `plt`, and need not show the figure.
+        """
+
+    def forget(self) -> None:  # noqa: B027
+        """Drop whatever would outlast a setup, such as a drawing, since a preset was chosen."""
+
+    @property
+    def code(self) -> str:
+        imports = "import matplotlib.pyplot as plt\nfrom cellsteer import plots"
+        return f"{self.script}\n{imports}\n\n{self.ending()}\nplt.show()\n"
+
+    def address(self) -> tuple[str, bool]:
+        """Return the query that brings the page back, and whether it holds all the user's work."""
+        query, whole = address.query_of(self.title, self.fields, self._usual)
+        return query, whole and not self._drawn_on
+
+    def follow(self, query: Mapping[str, str]) -> None:
+        """Take the fields of a link. `restart` then sets them up."""
+        values, self._remark = address.values_of(query, self.fields)
+        self.fill(self._usual | values)
+        for name, preset in self.presets.items():
+            if _alike(self._usual | dict(preset), self._field_values()):
+                self._name_preset(name)
+
     def look_out(self, *_: object) -> None:
         if self._halting or self._closed:
             raise HaltedError
@@ -134,70 +191,75 @@ class Page(ABC):
 
     def fill(self, values: Mapping[str, Any]) -> None:
         """Set some fields, without setting up."""
-        self._filling = True
-        try:
+        with self._quietly():
             for name, value in values.items():
                 self.fields[name].widget.value = value
-        finally:
-            self._filling = False
 
     def view(self) -> pn.viewable.Viewable:
-        name = self.title.lower()
         downloads = [
-            pn.widgets.FileDownload(
-                label=label, callback=make, filename=f"{name}.{kind}", width=130, margin=(4, 4)
-            )
+            Download(label, f"{self.title.lower()}.{kind}", make)
             for label, make, kind in [
                 ("Data (CSV)", self._csv, "csv"),
                 ("Picture (PNG)", self._png, "png"),
+                ("Python (PY)", self._py, "py"),
             ]
         ]
-        code = pn.Column(
-            self._code,
-            max_height=220,
-            scroll=True,
-            sizing_mode="stretch_width",
-            styles={"background": "#f4f5f8", "padding": "8px 0"},
-        )
-        return pn.FlexBox(
-            _column(
-                "0 1 250px", self._preset.view, *(field.view for field in self.fields.values())
-            ),
-            _column(
-                "3 1 420px",
-                pn.Row(*self._buttons.values(), margin=(0, 6)),
-                self._status,
-                self.board,
-            ),
-            _column(
-                "2 1 300px",
-                plain_text(self.lead, "lead"),
-                *self._charts,
-                pn.Row(*downloads, margin=(4, 6)),
-                code,
-            ),
-            gap="8px",
-            sizing_mode="stretch_width",
-        )
+        stage = _column("3 1 480px", _wrapping(*self._buttons.values()), self._status, self.board)
+        stage.append(self._notice)
+        stage.stylesheets = ["@media (max-width: 800px) { :host { order: -1; } }"]
+        self._inputs.stylesheets = [
+            "@media (max-width: 800px) { :host { flex-grow: 1 !important; } }"
+        ]
+        lead = plain_text(self.lead, "lead")
+        results = _column("2 1 300px", lead, *self._charts, _wrapping(*downloads), self._code)
+        return pn.FlexBox(self._inputs, stage, results, gap="8px", sizing_mode="stretch_width")
 
-    async def restart(self, _: object = None) -> None:
-        self.pause()
-        self._halting = self._lock.locked()  # A slow Step or Setup is given up, too.
+    async def restart(self, _: object = None, *, afresh: bool = False) -> None:
+        self._give_up_work()
         async with self.editing():
             for field in (self._preset, *self.fields.values()):
-                field.say("")
+                field.check()
             self._status.object = "Setting up…"
-            self._setting_up = True
+            before, self._setting_up = self._snapshot(), True
             try:
+                if afresh:
+                    self.forget()
                 await self.prepare()
                 await asyncio.to_thread(self.setup())
             finally:
                 self._setting_up = False
+            self._history.add(before)
+            self._drawn_on &= not afresh
+            if afresh:
+                self._preset_values = self._field_values()
+
+    async def undo(self, _: object = None, *, back: bool = True) -> None:
+        self._give_up_work()
+        async with self.editing():
+            if (
+                has_mistake(self._inputs)
+                and back
+                and not _alike(self._applied, self._field_values())
+            ):
+                then: Snapshot | None = self._snapshot()  # The mistake is the last thing done.
+            else:
+                then = self._history.travel(self._snapshot(), back=back)
+            if then:
+                self.fill(then.values)
+                await self.prepare()
+                self.fill(then.values)  # A file that comes back brings its own rule.
+                self._preset.say("")
+                self.setup()  # Only for which fields it shows.
+                vars(self).update(then.state)
+
+    async def redo(self, _: object = None) -> None:
+        await self.undo(back=False)
 
     async def step(self, _: object = None) -> None:
         self.pause()
         async with self.editing():
-            await self._work(1)
+            if not has_mistake(self._inputs):
+                await self._work(1)
 
     async def go(self, _: object = None) -> None:
         self._set_going(True)
@@ -206,6 +268,8 @@ class Page(ABC):
             while self._going is run and not self._closed:
                 began, speed = time.monotonic(), self.fields["speed"].value
                 async with self._lock:
+                    if has_mistake(self._inputs):
+                        break
                     if self._going is run and self.board.behind < _FRAMES_AHEAD:
                         await self._frame(max(1, int(speed)))
                 due = began + 1 / _FRAMES_A_SECOND / min(speed, 1)
@@ -228,7 +292,39 @@ class Page(ABC):
             self._halting = False
             with self._forgiving():
                 yield
+                if not has_mistake(self._inputs):
+                    self._applied = self._field_values()
             self._show()
+
+    @asynccontextmanager
+    async def drawing(self) -> AsyncIterator[None]:
+        """Do as `editing` does, for a touch of the mouse, which Undo can take back."""
+        async with self.editing():
+            if time.monotonic() > self._stroke_ends:
+                self._history.add(self._snapshot())
+            self._drawn_on = True
+            yield
+            self._stroke_ends = time.monotonic() + _SECONDS_IN_A_STROKE
+
+    def _give_up_work(self) -> None:
+        """Stop a run, and a slow Step or Setup too."""
+        self.pause()
+        self._halting, self._stroke_ends = self._lock.locked(), 0.0
+
+    def _field_values(self) -> dict[str, Any]:
+        return {name: field.widget.value for name, field in self.fields.items()}
+
+    def _snapshot(self) -> Snapshot:
+        state = {name: value for name, value in vars(self).items() if name not in self._own_names}
+        return Snapshot.of(self._applied, state)
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        filling, self._filling = self._filling, True
+        try:
+            yield
+        finally:
+            self._filling = filling
 
     async def _frame(self, amount: int) -> None:
         with self._forgiving():
@@ -260,19 +356,43 @@ class Page(ABC):
         # Each run has a token of its own, so that Pause and then Go cannot leave two loops running.
         self._going = object() if going else None
         self._halting &= not going
-        self._buttons["Go"].disabled, self._buttons["Pause"].disabled = going, not going
+        self._show_buttons()
+
+    def _show_buttons(self) -> None:
+        going, mistaken = bool(self._going), has_mistake(self._inputs)
+        usable = {"Step": not mistaken, "Go": not (going or mistaken), "Pause": going}
+        usable |= {"Undo": mistaken or bool(self._history.past), "Redo": bool(self._history.future)}
+        for label, enabled in usable.items():
+            self._buttons[label].disabled = not enabled
 
     def _show(self) -> None:
-        with pn.io.hold(), suppress(RefusedError):
-            self._status.object = self.draw()
+        with pn.io.hold():
+            with suppress(RefusedError):
+                self._said = self.draw()
+            waiting = f"{_WAITING}\n" * has_mistake(self._inputs)
+            self._status.object = waiting + self._said
             if not self._going or time.monotonic() > self._charts_due:
                 self._charts_due = time.monotonic() + _SECONDS_BETWEEN_CHARTS
-                self.chart()
-                self._code.object = str(self.script)
+                self._show_slowly_changing()
 
-    async def _choose_preset(self, event: Any) -> None:
-        self.fill({**self._firsts, **self.presets[event.new]})
-        await self.restart()
+    def _show_slowly_changing(self) -> None:
+        self.chart()
+        self._code.object = self.code
+        self._notice.object = _NOT_RECORDING if self.script.is_full else self._remark
+        if not _alike(self._preset_values, self._field_values()):
+            self._name_preset(_OWN_SETTINGS)
+        self._show_buttons()
+        self.on_change()
+
+    def _name_preset(self, name: str) -> None:
+        with self._quietly():
+            self._preset.widget.value, self._preset_values = name, self._field_values()
+
+    def _choose_preset(self, event: Any) -> None:
+        if not self._filling and event.new in self.presets:
+            self.fill({**self._usual, **self.presets[event.new]})
+            self._preset_values, self._remark = self._field_values(), ""
+            pn.state.execute(partial(self.restart, afresh=True))
 
     def _field_changed(self, _: object) -> None:
         if not self._filling:
@@ -282,17 +402,39 @@ class Page(ABC):
         async with self.editing():
             pass
 
-    async def _csv(self) -> io.BytesIO:
+    async def _csv(self) -> bytes:
         async with self._lock:
-            return io.BytesIO(self.table().to_csv(index=False).encode())
+            return self.table().to_csv(index=False).encode()
 
-    async def _png(self) -> io.BytesIO:
-        file = io.BytesIO()
+    async def _png(self) -> bytes:
+        def save() -> bytes:
+            figure, file = self.picture(), io.BytesIO()
+            title = f"{self.subject()}: {self._said.splitlines()[0]}"
+            figure.suptitle(plots.literal(title), wrap=True)
+            figure.savefig(file, format="png", dpi=150)
+            return file.getvalue()
+
         async with self._lock:
-            await asyncio.to_thread(lambda: self.picture().savefig(file, format="png", dpi=150))
-        file.seek(0)
-        return file
+            return await asyncio.to_thread(save)
+
+    async def _py(self) -> bytes:
+        async with self._lock:
+            return self.code.encode()
+
+
+def _alike(values: Mapping[str, Any], others: Mapping[str, Any]) -> bool:
+    """A number that was typed is text."""
+    return all(address.spelled(value) == address.spelled(others[k]) for k, value in values.items())
+
+
+def _status_style(lines: int) -> dict[str, str]:
+    height = {"line-height": "1.4", "height": f"{1.4 * lines:g}em", "overflow-y": "auto"}
+    return height | {"font-variant-numeric": "tabular-nums"}
 
 
 def _column(flex: str, *items: Any) -> pn.Column:
     return pn.Column(*items, styles={"flex": flex, "min-width": "0"})
+
+
+def _wrapping(*items: Any) -> pn.FlexBox:
+    return pn.FlexBox(*items, margin=(0, 6), sizing_mode="stretch_width")

@@ -109,9 +109,18 @@ class RoverPage(Page):
     def picture(self) -> Figure:
         return self.scene.picture()
 
+    def subject(self) -> str:
+        return "{}x{} map".format(*self.scene.terrain.shape)
+
+    def ending(self) -> str:
+        return "print(terrain)\nterrain.plot()"
+
+    def forget(self) -> None:
+        self._recipe = ""
+
     async def paint(self, touched: list[tuple[int, int]]) -> None:
         """Change the map, and begin again on it. In a race, either copy stands for the map."""
-        async with self.editing():
+        async with self.drawing():
             terrain = _painted(self.scene.terrain, touched, self.fields["pen"].value)
             if terrain != self.scene.terrain:
                 self.scene = self._restage(terrain)

@@ -10,6 +10,7 @@ import panel as pn
 
 from cellsteer.app import fields
 from cellsteer.app.fields import Field
+from cellsteer.app.number_box import NumberBox
 from cellsteer.base.errors import InputError
 from cellsteer.rules import Rule, notation, updates
 from cellsteer.rules.legends import Value
@@ -83,13 +84,13 @@ class RuleFields:
         return Spelled(rule, code)
 
     def _watch(self, field: Field, change: Callable[[Rule, Any], Rule]) -> None:
-        def rewrite(value: Any) -> str:
+        def rewrite() -> str:
             with field.blamed():
-                return self._text_of(change(self._shown, value))
+                return self._text_of(change(self._shown, field.value))
 
-        def edit(event: Any) -> None:
+        def edit(_: Any) -> None:
             if not self._showing:
-                pn.state.execute(partial(self._on_edit, partial(rewrite, event.new)))
+                pn.state.execute(partial(self._on_edit, rewrite))
 
         field.widget.param.watch(edit, "value")
 
@@ -121,8 +122,9 @@ def _field(key: str, value: Value) -> Field:
     label = key.capitalize().replace("_", " ")
     if isinstance(value, str):
         return fields.text(label, value)
+    whole, unset = isinstance(value, int), "default" * (value is None)
     return Field(
-        pn.widgets.FloatInput(label=label, value=value, step=_step(value), placeholder="default")
+        NumberBox(label=label, value=value, step=_step(value), whole=whole, placeholder=unset)
     )
 
 

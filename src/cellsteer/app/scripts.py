@@ -69,5 +69,9 @@ class Script:
             self._room -= len(entry.text) + 1
             self._entries.append(entry if self._room >= 0 else _Entry(_FULL))
 
+    @property
+    def is_full(self) -> bool:
+        return self._room < 0
+
     def __str__(self) -> str:
         return "\n".join(map(str, self._entries)) + "\n"

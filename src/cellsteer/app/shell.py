@@ -1,14 +1,16 @@
 """The pages together, and the server."""
 
 import errno
+import ipaddress
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 from weakref import WeakSet
 
 import panel as pn
 from bokeh.server.urls import per_app_patterns
-from bokeh.settings import settings
 from bokeh.util.browser import view
 
 from cellsteer.app.evolve import Evolve
@@ -17,6 +19,7 @@ from cellsteer.app.rover import RoverPage
 from cellsteer.app.simulate import Simulate
 from cellsteer.app.steer import Steer
 from cellsteer.app.upload import MAX_UPLOAD_BYTES
+from cellsteer.app.window import Window
 from cellsteer.base.errors import InputError
 
 PAGES: tuple[Any, ...] = (Simulate, Steer, Evolve, RoverPage)
@@ -45,41 +48,66 @@ def laboratory() -> pn.viewable.Viewable:
     >>> lab = laboratory()
     """
     pn.extension(inline=True)
-    return _laboratory(WeakSet())
+    return _laboratory(WeakSet(), None)
 
 
-def _laboratory(opened: WeakSet[Page]) -> pn.viewable.Viewable:
+def _laboratory(opened: WeakSet[Page], link: Mapping[str, str] | None) -> pn.viewable.Viewable:
+    """Take the query of the tab's address. A notebook has none of its own."""
     pages: dict[str, Page] = {}
-    kinds = {kind.title: kind for kind in PAGES}
+    kinds, query = {kind.title: kind for kind in PAGES}, dict(link or {})
+    first = query.pop("page", "").capitalize()
     tabs = pn.widgets.RadioButtonGroup(
         label="Page", options=list(kinds), color="primary", variant="outline"
     )
     body = pn.Column(sizing_mode="stretch_width")
+    window = Window(owned=link is not None, margin=0)
+
+    def note_address() -> None:
+        unsaved = not all(page.address()[1] for page in pages.values())
+        window.param.update(query=pages[tabs.value].address()[0], unsaved=unsaved)
 
     def turn_to(title: str) -> None:
         for page in pages.values():
             page.pause()
         if title not in pages:
             pages[title] = kinds[title]()
+            pages[title].on_change = note_address
             opened.add(pages[title])
         body[:] = [pages[title].view()]
+        note_address()
 
     def close(_: object) -> None:
         for page in pages.values():
             page.close()
 
+    tabs.value = first if first in kinds else tabs.value
     tabs.param.watch(lambda event: turn_to(event.new), "value")
     turn_to(tabs.value)
+    if first or query:
+        pages[tabs.value].follow(query)
+        note_address()
+        pn.state.onload(pages[tabs.value].restart)
     if pn.state.curdoc and pn.state.curdoc.session_context:
         pn.state.on_session_destroyed(close)
     name = pn.pane.HTML("<h1 style='margin: 0; font-size: 24px'>cellsteer</h1>")
-    return pn.Column(pn.Row(name, tabs), body, sizing_mode="stretch_width", styles=_PAGE_STYLE)
+    head = pn.FlexBox(name, tabs, sizing_mode="stretch_width")
+    return pn.Column(window, head, body, sizing_mode="stretch_width", styles=_PAGE_STYLE)
 
 
-class _PromptSocket(pn.io.server.WSHandler):
-    """By default TCP holds every second frame back, and the two are then painted as one."""
+def _link() -> dict[str, str]:
+    return {
+        name: texts[-1].decode(errors="replace") for name, texts in pn.state.session_args.items()
+    }
+
+
+class _Socket(pn.io.server.WSHandler):
+    def check_origin(self, origin: str) -> bool:
+        """Bokeh's own check honours BOKEH_ALLOW_WS_ORIGIN, for a proxy's name."""
+        listening = self.settings["listening_on"]
+        return is_our_page(origin, self.request.host, listening) or super().check_origin(origin)
 
     def open(self, *args: Any, **kwargs: Any) -> Any:
+        """By default TCP holds every second frame back, and the two are then painted as one."""
         self.set_nodelay(True)
         return super().open(*args, **kwargs)  # type: ignore[no-untyped-call]
 
@@ -110,12 +138,14 @@ def serve(
     >>> serve(port=0)  # doctest: +SKIP
     """
     opened: WeakSet[Page] = WeakSet()
-    per_app_patterns.insert(0, ("/ws", _PromptSocket))
+    per_app_patterns.insert(0, ("/ws", _Socket))
     try:
         server = pn.io.server.get_server(
-            lambda: _laboratory(opened),
+            lambda: _laboratory(opened, _link()),
+            location=False,
             address=host,
             port=port,
+            listening_on=host,
             title="cellsteer",
             websocket_max_message_size=2 * MAX_UPLOAD_BYTES,
             check_unused_sessions_milliseconds=_SESSION_MILLISECONDS,
@@ -127,9 +157,8 @@ def serve(
             else "check --host and --port"
         )
         raise InputError(f"cannot listen on {host}:{port} ({error.strerror}); {fix}") from error
-    allowed = origins(host, server.port or port)
-    settings.allowed_ws_origin.set_value(allowed)
-    address = f"http://{allowed[0]}/"
+    name = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    address = f"http://{name}:{server.port}/"
     announce(address)
     if show:
         view(address)
@@ -140,9 +169,15 @@ def serve(
             page.close()
 
 
-def origins(host: str, port: int) -> list[str]:
-    """Return the addresses whose pages may connect, so that other sites cannot. Ours is first."""
-    names = ["localhost", "127.0.0.1"]
-    names = [*names, socket.gethostname()] if host in _EVERY_ADDRESS else [host, *names]
-    names = [f"[{name}]" if ":" in name else name.lower() for name in names]
-    return [name if port == 80 else f"{name}:{port}" for name in names]
+def is_our_page(origin: str, asked: str, listening: str) -> bool:
+    """Say whether a page came from the very address that it now `asked`, on whatever port.
+
+    A tunnel or a container may change the port. The host must be a number or a name of this
+    machine, since another site can point a name of its own here.
+    """
+    with suppress(ValueError):
+        page = urlsplit(origin.lower())
+        ours = ("localhost", listening.lower(), socket.gethostname().lower())
+        if page.hostname and page.netloc == asked.lower():
+            return page.hostname in ours or bool(ipaddress.ip_address(page.hostname))
+    return False

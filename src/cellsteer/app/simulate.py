@@ -126,6 +126,13 @@ class Simulate(Page):
             plots.density(self._times, self.table()["density"], right)
         return figure
 
+    def subject(self) -> str:
+        return self._rule.name
+
+    def ending(self) -> str:
+        shown = "cells" if self._rule.dimensions == 2 else "diagram"
+        return f'print("density", (cells > 0).mean())\nplots.lattice({shown}, rule=rule)'
+
     @property
     def _diagram_rows(self) -> int:
         return max(2, int(_DIAGRAM_SHARE * len(self._cells)))
@@ -196,7 +203,7 @@ class Simulate(Page):
         return np.pad(diagram, ((0, self._diagram_rows - len(diagram)), (0, 0)))
 
     async def _paint(self, touched: list[tuple[int, int]]) -> None:
-        async with self.editing():
+        async with self.drawing():
             places = np.transpose(touched)[-self._rule.dimensions :] % len(self._cells)
             self._cells[tuple(places)] = pen = self._key.value % self._rule.states
             self._shares[-1] = self._measure()

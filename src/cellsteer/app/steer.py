@@ -19,6 +19,7 @@ from cellsteer.app.scripts import Script, spelled
 from cellsteer.app.steer_fields import WorldFields, mask_shapes
 from cellsteer.app.steer_presets import PRESETS
 from cellsteer.base.checks import Cells
+from cellsteer.base.interrupting import interruptible
 from cellsteer.base.limits import MAX_STEPS
 from cellsteer.control.masks import parse_mask
 from cellsteer.control.names import CONTROLLERS
@@ -172,6 +173,15 @@ class Steer(Page):
             right.set(xlabel="m", ylabel=chance, xticks=range(_COUNTS), ylim=(0, 1))
         return figure
 
+    def subject(self) -> str:
+        return self._world.rule.name
+
+    def ending(self) -> str:
+        lattice = "cells" if self._cells.ndim == 2 else "cells[None]"
+        lines = ['print("density", world.density_of(cells))']
+        lines += ['print("P(m)", p.round(2))'] * self._has_strategy
+        return "\n".join([*lines, f"plots.lattice({lattice}, rule=world.rule)"])
+
     @property
     def _has_strategy(self) -> bool:
         return self.fields["controller"].value in _STRATEGIES.values()
@@ -232,7 +242,10 @@ class Steer(Page):
     def _hand_over(self, guide: Any, text: str) -> cs.Steering:
         seed = int(self._rng.integers(2**31))
         self.script.add("seed = rng.integers(2**31)")
-        steering = cs.Steering(self._world, guide, agents=self._agents, start=self._cells, rng=seed)
+        with interruptible(self.look_out):
+            steering = cs.Steering(
+                self._world, guide, agents=self._agents, start=self._cells, rng=seed
+            )
         self.script.add(
             f"steering = cs.Steering(world, {text}, agents=agents, start=cells, rng=seed)"
         )
@@ -306,7 +319,7 @@ class Steer(Page):
         self._rows.append((self._step, self._engaged, density, self._aim, *self._probabilities))
 
     async def _paint(self, touched: list[tuple[int, int]]) -> None:
-        async with self.editing():
+        async with self.drawing():
             pen, reach = self.fields["pen"].value, max(1, len(self._cells) // _BRUSH_SHARE)
             pen = self._key.value % self._world.rule.states if pen == 1 else pen
             for place in touched[::-reach]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cellsteer.base.interrupting import check_interruption
 from cellsteer.base.limits import require_workspace
 from cellsteer.base.streams import Keys
 from cellsteer.engines.agents import SLOTS, Agents
@@ -115,6 +116,7 @@ class Setup(NamedTuple):
         job: Job,
         seconds: float,
     ) -> None:
+        check_interruption()
         layout, cut = self.layout, self.cut
         keys = keys if self.rule.random else keys[:0]
 
