@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import io
 import threading
 
 import numpy as np
@@ -147,7 +148,7 @@ def test_a_bad_rule_file_is_named_with_its_line():
     assert page.fields["rule_file"].message.object.startswith("Drift.rule, line 11")
 
 
-@pytest.mark.parametrize(("field", "value"), [("rule", "<b>B9"), ("size", None)])
+@pytest.mark.parametrize(("field", "value"), [("rule", "<b>B9"), ("size", "0,5")])
 def test_a_mistake_shows_beside_its_field_and_keeps_the_world(field, value):
     page = Simulate()
     before, good = on_screen(page), page.fields[field].value
@@ -246,15 +247,15 @@ def test_endless_work_is_given_up_and_leaves_no_trace(action):
 def test_the_downloads():
     page = changed(Simulate(), size=10, density=1.0)
     asyncio.run(page.step())
-    assert asyncio.run(page._csv()).read().split() == [b"step,density", b"0,1.0", b"1,0.0"]
-    assert Image.open(asyncio.run(page._png())).format == "PNG"
+    assert asyncio.run(page._csv()).split() == [b"step,density", b"0,1.0", b"1,0.0"]
+    assert Image.open(io.BytesIO(asyncio.run(page._png()))).format == "PNG"
     asyncio.run(changed(page, rule="sirs(waning=1)", shares="0 0 1").step())
-    assert asyncio.run(page._csv()).read().split() == [
+    assert asyncio.run(page._csv()).split() == [
         b"step,density,share_0,share_1,share_2",
         b"0,1.0,0.0,0.0,1.0",
         b"1,0.0,1.0,0.0,0.0",
     ]
-    assert Image.open(asyncio.run(page._png())).format == "PNG"
+    assert Image.open(io.BytesIO(asyncio.run(page._png()))).format == "PNG"
 
 
 @pytest.mark.parametrize("amounts", [(), (1, 1, 4), (16, 16, 1)])
