@@ -75,7 +75,9 @@ def test_aims_that_twenty_steps_cannot_meet_are_shown_as_missed(report):
 def test_every_aim_is_a_claim_that_is_met_or_missed(report):
     claims = pd.read_csv(report.path.with_name("claims.csv"))
     ours = claims[claims["statement"].str.startswith("Our aim")]
-    verdicts = pd.concat([table(report, name)["verdict"] for name in ("evolved", "targets")])
+    verdicts = pd.concat(
+        [table(report, name)["verdict"] for name in ("evolved", "targets", "elsewhere")]
+    )
     assert ours["verdict"].tolist()[: len(verdicts)] == verdicts.tolist()
     assert len(claims) - len(ours) == 4  # No success of ours counts against the paper's claims.
     page = report.path.read_text(encoding="utf-8")
@@ -108,22 +110,17 @@ def test_progress_rises_to_one(report, fractions):
     ("bound", "met", "missed"),
     [({"at_least": 0.14}, 0.14, 0.139), ({"at_most": 0.19}, 0.19, 0.191), ({}, 0.291, 0.311)],
 )
-def test_an_aim_is_judged_by_the_mean(bound, met, missed):
+def test_an_aim_is_judged_by_its_interval(bound, met, missed):
     aim = Aim("Life", protocol.LIFE, cs.Lookahead, 0.3, **bound)
-    rows = [controllers.row(aim, Estimate(held, 0, 1, runs=2)) for held in (met, missed)]
-    assert [row["verdict"] for row in rows] == ["met", "missed"]
-
-
-def test_scattered_runs_that_average_to_the_target_miss_it_in_another_world():
-    aim = Aim("Anneal", protocol.LIFE, cs.Lookahead, 0.25, surely=True)
-    held = [Estimate(0.249, 0.249 - margin, 0.249 + margin, runs=16) for margin in (0.005, 0.2)]
-    assert [controllers.row(aim, each)["verdict"] for each in held] == ["met", "missed"]
+    held = [Estimate(met, met, met, 2), Estimate(missed, missed, missed, 2), Estimate(met, 0, 1, 2)]
+    verdicts = [controllers.row(aim, each)["verdict"] for each in held]
+    assert verdicts == ["met", "missed", "inconclusive"]
 
 
 def test_a_team_with_no_way_is_a_row_and_no_error():
     aim = Aim("Life", cs.World("B/S", (12, 12)), cs.Team, 0.5)
     held = controllers.hold(Lab(np.random.default_rng(0), 1, 1.0), aim, seeds=2)
-    assert controllers.row(aim, held)["verdict"] == "found no way"
+    assert controllers.row(aim, held)["verdict"] == "missed"
     claim = controllers.claim(aim, held)
     assert (claim.measured, claim.verdict) == ("found no way", "missed")
 

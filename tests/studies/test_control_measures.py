@@ -20,7 +20,7 @@ def test_a_minority_rule_leaves_the_target_itself_open():
         (1, [0.96, 0.96], "P(1): 0.960", "reproduced"),
         (1, [0.94, 0.94], "P(1): 0.940", "not reproduced"),
         (9, [0.06, 0.06], "P(9): 0.060", "not reproduced"),
-        (9, [0.0, 0.02], "P(9): 0.010", "not reproduced"),  # Its interval reaches 0.137.
+        (9, [0.0, 0.02], "P(9): 0.010", "inconclusive"),  # Its interval reaches 0.137.
         (2, [0.5, 0.5], "P(0): 1.000", "reproduced"),  # Nothing is claimed of P(2).
     ],
 )

@@ -84,10 +84,10 @@ def test_a_rule_is_judged_by_its_weakest_size():
         return Estimate(value, value - margin, value + margin, 100)
 
     # Published: 0.769, 0.725 and 0.714. The furthest figure is not the one that disagrees.
-    ours = {149: near(0.74, 0.05), 599: near(0.715, 0.001), 999: near(0.714, 0.001)}
+    ours = {149: near(0.755, 0.012), 599: near(0.713, 0.001), 999: near(0.714, 0.001)}
     claim = scores_claim(PUBLISHED["phi_par"], ours)
     assert (claim.published, claim.verdict) == ("0.725", "close")
-    assert claim.measured.startswith("599 cells: 0.715")
+    assert claim.measured.startswith("599 cells: 0.713")
 
 
 def test_an_example_ring_is_one_that_its_rules_solve():

@@ -61,7 +61,7 @@ def test_swapping_colours_mirrors_the_serial_densities(report):
 
 def test_a_lone_agent_cannot_learn_what_the_world_undoes(report):
     claim = claim_about(report, "H0HGE1p leaves P(0) unlearned, with one agent")
-    assert claim.verdict == "reproduced"
+    assert (claim.estimate.value, claim.verdict) == (1, "inconclusive")  # Two runs are too few.
 
 
 def test_other_agents_targets_cannot_change_what_an_agent_sees(report):

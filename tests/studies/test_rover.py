@@ -47,7 +47,7 @@ def test_a_patch_sees_values_from_the_same_sweep():
 
 
 def test_only_the_claims_about_the_printed_values_fail(report):
-    assert [claim.statement for claim in report.claims if claim.verdict != "reproduced"] == [
+    assert [claim.statement for claim in report.claims if claim.verdict == "not reproduced"] == [
         "A patch is worth more for having many rocks near it",
         "The loop gives the values of the Bellman equation",
         "The values take about 17 sweeps to fill the grid",

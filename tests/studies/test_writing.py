@@ -65,7 +65,12 @@ def test_the_page_embeds_its_figure_and_links_only_to_its_own_files(tmp_path):
 
 def test_the_page_counts_verdicts(tmp_path):
     totals = re.findall(r"<b>(\d+)</b> ([a-z ]+)", write(tmp_path))
-    assert totals == [("2", "reproduced"), ("0", "close"), ("1", "not reproduced")]
+    assert totals == [
+        ("2", "reproduced"),
+        ("0", "close"),
+        ("0", "inconclusive"),
+        ("1", "not reproduced"),
+    ]
 
 
 def test_text_stays_text(tmp_path):

@@ -1,5 +1,6 @@
 """What a study hands to the report: sections of figures, tables and claims."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,16 @@ import matplotlib.figure
 import pandas as pd
 
 from cellsteer.base.checks import Cells
-from cellsteer.studies.claims import SCALES, Claim, Verdict
+from cellsteer.studies.claims import AIM_SCALE, SOURCE_SCALE, Claim, Verdict
+
+
+def tallies(claims: Sequence[Claim]) -> dict[str, dict[Verdict, int]]:
+    """Count every verdict, of the sources' "claims" and of our own "aims" if there are any."""
+    counted = {}
+    for kind, scale, aim in (("claims", SOURCE_SCALE, False), ("aims", AIM_SCALE, True)):
+        if counts := Counter(claim.verdict for claim in claims if claim.aim == aim):
+            counted[kind] = {verdict: counts[verdict] for verdict in scale}
+    return counted
 
 
 @dataclass(frozen=True)
@@ -42,12 +52,6 @@ class Chapter:
     @property
     def claims(self) -> list[Claim]:
         return [replace(claim, study=self.study) for s in self.sections for claim in s.claims]
-
-    @property
-    def verdicts(self) -> list[Verdict]:
-        """The verdicts to count: the whole of each scale that the chapter uses."""
-        given = {claim.verdict for claim in self.claims}
-        return [verdict for scale in SCALES if given.intersection(scale) for verdict in scale]
 
     @property
     def exhibits(self) -> list[Exhibit]:

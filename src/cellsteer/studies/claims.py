@@ -1,13 +1,18 @@
-"""A source's claims, and the rules that turn our measurements into verdicts on them."""
+"""A source's claims, and the rule that turns our measurements into verdicts on them.
+
+Each claim allows a range of values. It holds if our whole interval lies in that range, fails if
+none of it does, and is otherwise inconclusive. So a wider interval can never make a claim hold.
+"""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
 
 CLOSE_DISTANCE = Decimal("0.02")
 CLOSE_SHARE = Decimal("0.2")
+ALWAYS_RUNS = 200  # Enough for an interval with no exception to come close to 1.
 
 
 class Verdict(StrEnum):
@@ -18,11 +23,13 @@ class Verdict(StrEnum):
     REPRODUCED
         Our measurement passes the claim's test.
     CLOSE
-        It does not, but lies within both 0.02 and 20% of the published number.
+        It does not, but our whole interval is within both 0.02 and 20% of the published number.
+    INCONCLUSIVE
+        Our interval holds both values that would do and values that would not.
     NOT_REPRODUCED
-        Neither.
+        No value in our interval would do.
     MET, MISSED
-        For this project's own aims, which no source claims.
+        For this project's own aims, which no source claims. An aim may be inconclusive too.
 
     Examples
     --------
@@ -33,15 +40,16 @@ class Verdict(StrEnum):
 
     REPRODUCED = "reproduced"
     CLOSE = "close"
-    NOT_REPRODUCED = "not reproduced"
     MET = "met"
+    INCONCLUSIVE = "inconclusive"
+    NOT_REPRODUCED = "not reproduced"
     MISSED = "missed"
 
 
-SCALES = (
-    (Verdict.REPRODUCED, Verdict.CLOSE, Verdict.NOT_REPRODUCED),  # For what a source claims.
-    (Verdict.MET, Verdict.MISSED),  # For our own aims.
-)
+HELD = (Verdict.REPRODUCED, Verdict.CLOSE, Verdict.MET)
+FAILED = (Verdict.NOT_REPRODUCED, Verdict.MISSED)
+SOURCE_SCALE = (Verdict.REPRODUCED, Verdict.CLOSE, Verdict.INCONCLUSIVE, Verdict.NOT_REPRODUCED)
+AIM_SCALE = (Verdict.MET, Verdict.INCONCLUSIVE, Verdict.MISSED)
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,9 @@ class Estimate:
     def __str__(self) -> str:
         style = "z,.0f" if abs(self.value) >= 100 else "z.3f"
         return f"{self.value:{style}} [{self.low:{style}}, {self.high:{style}}]"
+
+
+_UNMEASURED = Estimate(math.nan, math.nan, math.nan, runs=0)
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,12 @@ class Claim:
         A remark, or "".
     study : str
         The name of its study.
+    aim : bool
+        Whether it is an aim of this project, and no source's claim.
+    cause : str
+        Why it did not hold, which may be "The cause is unknown."; "" if it held.
+    known_cause : str
+        What `cause` says if it fails, or "" if we know of nothing.
 
     Examples
     --------
@@ -96,22 +113,57 @@ class Claim:
     verdict: Verdict
     note: str = ""
     study: str = ""
+    aim: bool = False
+    known_cause: str = ""
+
+    @property
+    def cause(self) -> str:
+        if self.verdict is Verdict.INCONCLUSIVE:
+            return "Too few runs to decide: our interval holds values that pass and that fail."
+        return (self.known_cause or "The cause is unknown.") if self.verdict in FAILED else ""
 
 
-def number_claim(statement: str, published: str, estimate: Estimate, *, note: str = "") -> Claim:
-    """Judge a number, given as it was printed: "0.5" is a looser claim than "0.50"."""
+def explained(claim: Claim, cause: str) -> Claim:
+    """Attach what is known to make the claim fail. It is shown only if the claim does."""
+    return replace(claim, known_cause=cause)
+
+
+def weakest(cases: Iterable[Claim]) -> Claim:
+    """Return the first case with the worst verdict."""
+    return max(cases, key=lambda case: list(Verdict).index(case.verdict))
+
+
+def number_claim(
+    statement: str,
+    published: str,
+    estimate: Estimate,
+    *,
+    sampled: Estimate | None = None,
+    note: str = "",
+) -> Claim:
+    """Judge a number, given as it was printed: "0.5" is a looser claim than "0.50".
+
+    `sampled` is the source's own interval, where its number came from a stated sample.
+    """
     # Decimal arithmetic keeps a value that lies exactly on a limit inside it.
-    printed = Decimal(published)
+    printed = least = most = Decimal(published)
     half_digit = Decimal("0.5").scaleb(int(printed.as_tuple().exponent))
-    lowest, highest = printed - half_digit, printed + half_digit
-    value, low, high = (Decimal(str(x)) for x in (estimate.value, estimate.low, estimate.high))
-    if low <= highest and high >= lowest:
-        verdict = Verdict.REPRODUCED
-    elif abs(value - printed) <= min(CLOSE_DISTANCE, CLOSE_SHARE * abs(printed)):
+    if sampled is not None:
+        least, most = (Decimal(end).quantize(half_digit) for end in (sampled.low, sampled.high))
+    near = max(half_digit, min(CLOSE_DISTANCE, CLOSE_SHARE * abs(printed)))
+    low, high = (Decimal(str(end)) for end in (estimate.low, estimate.high))
+    verdict = _judged(
+        inside=least - near <= low and high <= most + near,
+        outside=high < least - near or most + near < low,
+    )
+    if verdict is Verdict.REPRODUCED and (high < least - half_digit or most + half_digit < low):
         verdict = Verdict.CLOSE
-    else:
-        verdict = Verdict.NOT_REPRODUCED
-    test = f"Our interval overlaps {lowest} to {highest}."
+    test = (
+        f"Our interval overlaps {least - half_digit} to {most + half_digit}, and lies within "
+        f"{least - near} to {most + near}."
+    )
+    if sampled is not None:
+        test += f" That allows for the error of the source's sample of {sampled.runs:,}."
     return Claim(statement, published, str(estimate), test, estimate, verdict, note)
 
 
@@ -130,18 +182,50 @@ def bounded_claim(
 
     `of` names the case that was measured, where a claim stands or falls with its weakest case.
     """
-    verdict = _all_or_nothing(above < estimate.low and estimate.high < below)
+    verdict = _judged(
+        inside=above < estimate.low and estimate.high < below,
+        outside=estimate.high <= above or below <= estimate.low,
+    )
     measured = f"{of}: {estimate}" if of else str(estimate)
     return Claim(statement, published, measured, test, estimate, verdict, note)
+
+
+def aim_claim(
+    statement: str,
+    published: str,
+    estimate: Estimate | None,
+    *,
+    test: str,
+    at_least: float = -math.inf,
+    at_most: float = math.inf,
+    of: str = "",
+    note: str = "",
+) -> Claim:
+    """Judge an aim of ours as a bound, with its ends included. With no estimate, it is missed."""
+    if estimate is None:
+        estimate, measured, verdict = _UNMEASURED, of, Verdict.MISSED
+    else:
+        measured = f"{of}: {estimate}" if of else str(estimate)
+        verdict = _judged(
+            inside=at_least <= estimate.low and estimate.high <= at_most,
+            outside=estimate.high < at_least or at_most < estimate.low,
+            scale=AIM_SCALE,
+        )
+    statement = f"Our aim: {statement}"
+    return Claim(statement, published, measured, test, estimate, verdict, note, aim=True)
 
 
 def always_claim(
     statement: str, published: str, share: Estimate, *, test: str, note: str = ""
 ) -> Claim:
-    """Judge words that allow no exception, from the share of runs that bore them out."""
+    """Judge words that allow no exception, from the share of runs that bore them out.
+
+    One exception refutes them. Without one, the whole interval must be close to 1.
+    """
     passed = round(share.value * share.runs)
     measured = f"{passed:,} of {share.runs:,} runs [{share.low:.1%}, {share.high:.1%}]"
-    verdict = _all_or_nothing(passed == share.runs)
+    refuted = passed < share.runs
+    verdict = _judged(inside=not refuted and share.low >= 1 - CLOSE_DISTANCE, outside=refuted)
     return Claim(statement, published, measured, test, share, verdict, note)
 
 
@@ -157,10 +241,10 @@ def list_claim(statement: str, published: Sequence[str], found: Sequence[str]) -
         f"{matched} of {len(published)} found",
         "Each one listed is found.",
         Estimate(share, share, share, runs=1),
-        _all_or_nothing(not missing),
+        _judged(inside=not missing, outside=bool(missing)),
         " ".join(f"{label}: {'; '.join(facts)}." for label, facts in notes.items() if facts),
     )
 
 
-def _all_or_nothing(passed: bool) -> Verdict:
-    return Verdict.REPRODUCED if passed else Verdict.NOT_REPRODUCED
+def _judged(*, inside: bool, outside: bool, scale: Sequence[Verdict] = SOURCE_SCALE) -> Verdict:
+    return scale[0] if inside else scale[-1] if outside else Verdict.INCONCLUSIVE

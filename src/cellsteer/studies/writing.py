@@ -13,7 +13,7 @@ import pandas as pd
 from cellsteer.base.files import replace_together
 from cellsteer.base.version import __version__
 from cellsteer.plots import save_animation, save_figure
-from cellsteer.studies.chapter import Chapter
+from cellsteer.studies.chapter import Chapter, tallies
 from cellsteer.studies.claims import CLOSE_DISTANCE, CLOSE_SHARE
 from cellsteer.studies.lab import Lab
 from cellsteer.studies.ownership import CLAIMS, earlier_report
@@ -37,8 +37,9 @@ def write_report(page: Path, chapters: Sequence[Chapter], seed: int, lab: Lab) -
 
 def _claims_table(chapters: Sequence[Chapter]) -> pd.DataFrame:
     columns = ["study", "statement", "published", "measured", "value", "low", "high", "runs"]
-    rows = [asdict(claim) | asdict(claim.estimate) for c in chapters for claim in c.claims]
-    return pd.DataFrame(rows, columns=[*columns, "verdict", "test", "note"])
+    claims = [claim for chapter in chapters for claim in chapter.claims]
+    rows = [asdict(c) | asdict(c.estimate) | {"cause": c.cause} for c in claims]
+    return pd.DataFrame(rows, columns=[*columns, "verdict", "test", "note", "cause", "aim"])
 
 
 def _csv(table: pd.DataFrame) -> bytes:
@@ -62,6 +63,7 @@ def _html(chapters: Sequence[Chapter], files: dict[str, bytes], seed: int, effor
     )
     page = environment.get_template("report.html").render(
         chapters=chapters,
+        tallies=tallies,
         encoded=lambda name: base64.b64encode(files[name]).decode(),
         close_distance=CLOSE_DISTANCE,
         close_share=f"{CLOSE_SHARE:.0%}",

@@ -35,8 +35,8 @@ def chapter(lab: Lab) -> Chapter:
         "of its own. We keep its budget, one cell written by each agent in each step, and change "
         "only what agents see and how they move. Two claims read its best densities as limits "
         "on its own kind of agent, so a cross on one of those marks a limit that we passed. Two "
-        "more are those of a paper on control from the boundary. The rest are our aims, each met "
-        "or missed.",
+        "more are those of a paper on control from the boundary. The rest are our aims, judged by "
+        "the same rule.",
         sections=first + rest,
         shortcuts=""
         if lab.full

@@ -1,7 +1,6 @@
 """Lookahead and Team: against our aims in the paper's worlds, and then in other worlds."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -14,14 +13,12 @@ from cellsteer.studies.beyond.protocol import (
     LIMITS,
     NO_WAY,
     TOLERANCE,
-    aim_claim,
     protocol_of,
     tally,
     unless_no_way,
-    verdict,
 )
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Claim, Estimate
+from cellsteer.studies.claims import Claim, Estimate, aim_claim, explained
 from cellsteer.studies.intervals import fraction_of
 from cellsteer.studies.lab import Lab
 
@@ -36,20 +33,20 @@ class Aim:
     target: float
     at_least: float | None = None
     at_most: float | None = None
-    surely: bool = False
-    """Whether the whole interval must pass: runs that empty or fill can average to a target."""
 
     @property
     def controller(self) -> Controller:
         return self.kind(target_density=self.target)
 
-    def judge(self, held: float) -> tuple[str, bool]:
-        """Return the aim in words, and whether it was met. With no bound, it is the target."""
+    @property
+    def wanted(self) -> tuple[str, float, float]:
+        """The aim in words, and the least and the most that meet it."""
         if self.at_least is not None:
-            return f"at least {self.at_least:g}", held >= self.at_least
+            return f"at least {self.at_least:g}", self.at_least, 1
         if self.at_most is not None:
-            return f"at most {self.at_most:g}", held <= self.at_most
-        return f"within {TOLERANCE} of {self.target:g}", abs(held - self.target) <= TOLERANCE
+            return f"at most {self.at_most:g}", 0, self.at_most
+        words = f"within {TOLERANCE} of {self.target:g}"
+        return words, self.target - TOLERANCE, self.target + TOLERANCE
 
 
 AIMS = (
@@ -70,6 +67,7 @@ OTHER_WORLDS = {
     "Life, 160x160": World(LIFE.rule, (160, 160)),
 }
 OTHER_TARGETS = (0.1, 0.25)
+_NO_PATTERN = "The team found no pattern of that density that it could build and keep, and refused."
 
 
 def hold(lab: Lab, aim: Aim, seeds: int) -> Estimate | None:
@@ -91,29 +89,32 @@ def hold(lab: Lab, aim: Aim, seeds: int) -> Estimate | None:
 
 def row(aim: Aim, held: Estimate | None) -> dict[str, object]:
     move, sees = powers(aim.controller)
-    wanted, met = aim.judge(aim.target if held is None else held.value)
-    if held and aim.surely:
-        met = all(aim.judge(end)[1] for end in (held.low, held.high))
     return {
         "world": aim.name,
         "controller": aim.kind.__name__,
         "sees": sees,
         "move": move,
         "target": f"{aim.target:.2f}",
-        "aim": wanted,
-        "held [95% interval]": "" if held is None else str(held),
-        "verdict": NO_WAY if held is None else verdict(met),
+        "aim": aim.wanted[0],
+        "held [95% interval]": NO_WAY if held is None else str(held),
+        "verdict": claim(aim, held).verdict,
     }
 
 
 def claim(aim: Aim, held: Estimate | None) -> Claim:
     """A controller that finds no way has missed its aim."""
     move, sees = powers(aim.controller)
-    estimate = held or Estimate(math.nan, math.nan, math.nan, runs=0)
-    wanted, met = aim.judge(estimate.value)
-    statement = f"{aim.kind.__name__} ({sees}, {move}) keeps the density of {aim.name} {wanted}"
-    judged = aim_claim(statement, LIMITS[aim.name], estimate, wanted, met)
-    return judged if held else replace(judged, measured=NO_WAY)
+    wanted, least, most = aim.wanted
+    judged = aim_claim(
+        f"{aim.kind.__name__} ({sees}, {move}) keeps the density of {aim.name} {wanted}",
+        LIMITS.get(aim.name, "no figure"),
+        held,
+        test=f"The mean density held is {wanted}.",
+        at_least=least,
+        at_most=most,
+        of="" if held else NO_WAY,
+    )
+    return judged if held else explained(judged, _NO_PATTERN)
 
 
 def aims(lab: Lab) -> Section:
@@ -121,13 +122,14 @@ def aims(lab: Lab) -> Section:
     seeds = lab.runs(protocol.seeds)
     held = {aim: hold(part, aim, seeds) for part, aim in lab.each(AIMS)}
     table = pd.DataFrame([row(*result) for result in held.items()])
+    claims = [claim(*result) for result in held.items()]
     table.insert(1, "paper", table["world"].map(LIMITS))
     return Section(
         "Agents that look ahead, and teams",
         "Lookahead agents still land at random, but they see further and simulate a few steps "
         "before they write. A team sees the whole lattice and chooses its cells: it finds a "
         "pattern that the rule keeps, clears the ground, builds, and repairs. "
-        f"Of our {len(table)} aims for them: {tally(table)}.",
+        f"Of our {len(table)} aims for them: {tally(claims)}.",
         [
             Exhibit(
                 "targets",
@@ -138,13 +140,13 @@ def aims(lab: Lab) -> Section:
                 table,
             )
         ],
-        [claim(*result) for result in held.items()],
+        claims,
     )
 
 
 def elsewhere(lab: Lab) -> Section:
     seeds = lab.runs(protocol_of(lab).seeds)
-    rows = []
+    rows, claims = [], []
     for part, name in lab.each(list(OTHER_WORLDS)):
         world = OTHER_WORLDS[name]
         alone = steer(
@@ -156,20 +158,18 @@ def elsewhere(lab: Lab) -> Section:
             rng=part.rng,
             threads=lab.threads,
         )
-        trials = [
-            Aim(name, world, kind, x, surely=True)
-            for kind in (Lookahead, Team)
-            for x in OTHER_TARGETS
-        ]
+        trials = [Aim(name, world, kind, x) for kind in (Lookahead, Team) for x in OTHER_TARGETS]
         described = {"world": name, "rule": str(world.rule), "left alone": alone.held.mean()}
-        rows += [described | row(aim, hold(job, aim, seeds)) for job, aim in part.each(trials)]
+        held = {aim: hold(job, aim, seeds) for job, aim in part.each(trials)}
+        rows += [described | row(*result) for result in held.items()]
+        claims += [claim(*result) for result in held.items()]
     table = pd.DataFrame(rows).drop(columns="aim")
     return Section(
         "Other rules and sizes",
         "Neither controller has a pattern or a table that is special to one rule. Here both get "
-        "the same two targets in other worlds, and one is met if the whole interval is within "
-        f"{TOLERANCE} of it. Nothing says that {AGENTS} agents can do so. "
-        f"Of the {len(table)} trials: {tally(table)}.",
+        "the same two targets in other worlds, each to be held within "
+        f"{TOLERANCE}. Nothing says that {AGENTS} agents can do so. "
+        f"Of the {len(table)} trials: {tally(claims)}.",
         [
             Exhibit(
                 "elsewhere",
@@ -179,5 +179,5 @@ def elsewhere(lab: Lab) -> Section:
                 table,
             )
         ],
-        [],
+        claims,
     )

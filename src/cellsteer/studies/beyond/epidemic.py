@@ -8,9 +8,9 @@ import pandas as pd
 from cellsteer import plots
 from cellsteer.control import Greedy, Lookahead, Outcome, World, compare_controllers, steer
 from cellsteer.engines.agents import COUNTS
-from cellsteer.studies.beyond.protocol import AGENTS, protocol_of, verdict
+from cellsteer.studies.beyond.protocol import AGENTS, protocol_of
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Claim
+from cellsteer.studies.claims import Claim, aim_claim, explained
 from cellsteer.studies.drawing import COLOURS, WIDTH, name_panel
 from cellsteer.studies.intervals import share_of
 from cellsteer.studies.lab import Lab
@@ -19,6 +19,7 @@ EPIDEMIC = World("sirs(infection=0.3, recovery=0.2, waning=0.05)", (100, 100), w
 
 _STEPS = 2000
 _ENOUGH = 15 / 16  # Of the runs.
+_DECIDING_RUNS = 64  # With under 58, no interval lies above that share.
 _STEPS_AT_ONCE = 50  # A run that has ended need not go on.
 _STEPS_DRAWN = 150
 
@@ -58,21 +59,23 @@ def section(lab: Lab) -> Section:
                 "epidemic",
                 "Agents against an epidemic",
                 f"{EPIDEMIC.rule.name} on 100² cells, from equal shares. On the right, the share "
-                f"of {table['runs'].max()} runs with no infected cell by step {_steps(lab):,}.",
+                f"of runs with no infected cell by step {_steps(lab):,}: {table['runs'].min()} "
+                f"for each point, and {table['runs'].max()} for Greedy with {AGENTS} agents.",
                 table,
                 _figure(lab, table),
             )
         ],
         [
-            _claim(
-                table, _GREEDY, f"at most {AGENTS}", fewest.get(_GREEDY, np.inf) <= AGENTS, needs
-            ),
-            _claim(
-                table,
-                _LOOKAHEAD,
-                f"fewer than always immunising takes ({needs[_IMMUNISE]})",
-                fewest.get(_LOOKAHEAD, np.inf) < fewest.get(_IMMUNISE, np.inf),
-                needs,
+            _claim(table, _GREEDY, f"at most {AGENTS} agents", AGENTS),
+            explained(
+                _claim(
+                    table,
+                    _LOOKAHEAD,
+                    f"fewer agents than always immunising takes ({needs[_IMMUNISE]})",
+                    fewest.get(_IMMUNISE, np.inf) - 1,
+                ),
+                "An agent that may write only where it lands gains nothing by looking: to "
+                "immunise is right nearly everywhere.",
             ),
         ],
     )
@@ -83,7 +86,8 @@ def _steps(lab: Lab) -> int:
 
 
 def _trial(lab: Lab, name: str, agents: int) -> dict[str, Any]:
-    runs, outcome = lab.runs(protocol_of(lab).seeds), None
+    deciding = (name, agents) == (_GREEDY, AGENTS)
+    runs, outcome = lab.runs(_DECIDING_RUNS if deciding else protocol_of(lab).seeds), None
     options: dict[str, Any] = {"agents": agents, "rng": lab.rng, "threads": lab.threads}
     going: dict[str, Any] = {"replicas": runs}
     for done in range(0, _steps(lab), _STEPS_AT_ONCE):
@@ -119,13 +123,18 @@ def _figure(lab: Lab, table: pd.DataFrame) -> Any:
     return figure
 
 
-def _claim(table: pd.DataFrame, name: str, aim: str, met: bool, needs: dict[str, Any]) -> Claim:
-    most = table[table["controller"] == name].iloc[-1]
-    return Claim(
-        f"Our aim: {name} ends the epidemic, with agents that number {aim}",
+def _claim(table: pd.DataFrame, name: str, aim: str, limit: float) -> Claim:
+    """Judge by the most agents tried within the limit."""
+    allowed = table[(table["controller"] == name) & (table["agents"] <= limit)]
+    share, of = None, "so few were not tried"
+    if len(allowed):
+        agents, runs, ended = allowed.iloc[-1][["agents", "runs", "ended"]]
+        share, of = share_of(np.arange(runs) < round(ended * runs)), f"share ended by {agents}"
+    return aim_claim(
+        f"{name} ends the epidemic with {aim}",
         "no figure",
-        f"{needs[name]} agents",
-        "No infected cell is left in 15 runs of 16, or in all of fewer.",
-        share_of(np.arange(most["runs"]) < round(most["ended"] * most["runs"])),
-        verdict(met),
+        share,
+        test="No infected cell is left in at least 15 runs in 16.",
+        at_least=_ENOUGH,
+        of=of,
     )

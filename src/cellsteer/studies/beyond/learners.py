@@ -7,9 +7,9 @@ from cellsteer import plots
 from cellsteer.control import World, learn, steer
 from cellsteer.control.learning import Method
 from cellsteer.engines.agents import COUNTS
-from cellsteer.studies.beyond.protocol import AGENTS, FRUSTRATED, TOLERANCE, protocol_of, verdict
+from cellsteer.studies.beyond.protocol import AGENTS, FRUSTRATED, TOLERANCE, protocol_of
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Claim
+from cellsteer.studies.claims import Claim, Estimate, aim_claim, weakest
 from cellsteer.studies.drawing import COLOURS, GREY, WIDTH, name_panel, shared_legend
 from cellsteer.studies.intervals import fraction_of
 from cellsteer.studies.lab import Lab
@@ -39,10 +39,10 @@ def section(lab: Lab) -> Section:
     return Section(
         "A learner that hits its target",
         "The paper's agents learn which write brings their own count nearer to the target. That "
-        f"leaves a threshold, and their runs missed by up to {worst['flip']:.3f}. With the same "
+        f"leaves a threshold, and their worst run missed by {worst['flip']:.3f}. With the same "
         "senses and budget, agents can instead follow their strategy while they learn, and shift "
         "it until their counts average to the target. "
-        f"Those missed by up to {worst['feedback']:.3f}.",
+        f"Their worst run missed by {worst['feedback']:.3f}.",
         [
             Exhibit(
                 "learners",
@@ -81,20 +81,25 @@ def _trials(lab: Lab, name: str) -> pd.DataFrame:
         )
         misses = np.abs(outcome.held - target)
         row = {"world": name, "method": method, "sees": outcome.sees, "move": outcome.move}
-        measured = {"held": outcome.held.mean(), "distance": misses.mean(), "worst": misses.max()}
+        measured = {"held": outcome.held.mean(), "worst": misses.max(), "distance": misses.mean()}
+        interval = fraction_of(misses)
+        measured |= {"low": interval.low, "high": interval.high, "runs": seeds}
         rows.append(row | {"target": target} | measured)
     return pd.DataFrame(rows)
 
 
 def _claim(name: str, table: pd.DataFrame) -> Claim:
     rows = table[table["world"] == name]
-    flips, feedback = (rows.loc[rows["method"] == method, "distance"] for method in _METHODS)
-    return Claim(
-        f"Our aim: agents that learn by feedback hold {_TARGETS} targets ({name})",
-        "no figure",
-        f"up to {feedback.max():.3f} off",
-        f"At every target, a run's mean distance from it is at most {TOLERANCE}.",
-        fraction_of(feedback),
-        verdict(feedback.max() <= TOLERANCE),
-        note=f"Agents that learn by flips were up to {flips.max():.3f} off.",
+    flips, feedback = (rows[rows["method"] == method] for method in _METHODS)
+    return weakest(
+        aim_claim(
+            f"agents that learn by feedback hold {_TARGETS} targets ({name})",
+            "no figure",
+            Estimate(row["distance"], row["low"], row["high"], row["runs"]),
+            test=f"At every target, a run's mean distance from it is at most {TOLERANCE}.",
+            at_most=TOLERANCE,
+            of=f"distance from {row['target']:.2f}",
+            note=f"By flips, the mean distance was up to {flips['distance'].max():.3f}.",
+        )
+        for row in feedback.sort_values("high", ascending=False).to_dict("records")
     )

@@ -1,14 +1,13 @@
 """How the chapter measures, and what it measures against."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-import pandas as pd
-
 from cellsteer.control import World
 from cellsteer.control.team import NoWayError
-from cellsteer.studies.claims import Claim, Estimate, Verdict
+from cellsteer.studies.chapter import tallies
+from cellsteer.studies.claims import Claim
 from cellsteer.studies.lab import Lab
 
 Result = TypeVar("Result")
@@ -50,15 +49,9 @@ def protocol_of(lab: Lab) -> Protocol:
     return lab.setting(quick=QUICK, full=FULL)
 
 
-def verdict(met: bool) -> Verdict:
-    return Verdict.MET if met else Verdict.MISSED
-
-
-def tally(table: pd.DataFrame) -> str:
-    """Count a table's verdicts in words, such as "9 met, 2 missed"."""
-    counts = table["verdict"].value_counts()
-    words = (Verdict.MET, Verdict.MISSED, NO_WAY)
-    return ", ".join(f"{counts[word]} {word}" for word in words if word in counts)
+def tally(aims: Sequence[Claim]) -> str:
+    """Count the verdicts in words, such as "9 met, 2 missed"."""
+    return ", ".join(f"{count} {word}" for word, count in tallies(aims)["aims"].items() if count)
 
 
 def unless_no_way(run: Callable[[], Result]) -> Result | None:
@@ -67,9 +60,3 @@ def unless_no_way(run: Callable[[], Result]) -> Result | None:
         return run()
     except NoWayError:
         return None
-
-
-def aim_claim(statement: str, published: str, held: Estimate, wanted: str, met: bool) -> Claim:
-    """Judge one of our own aims, beside what the paper `published` for that world."""
-    test = f"The mean density held is {wanted}."
-    return Claim(f"Our aim: {statement}", published, str(held), test, held, verdict(met))

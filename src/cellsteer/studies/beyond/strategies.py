@@ -1,6 +1,5 @@
 """What the paper's kind of agent can hold: the reach, and strategies evolved for targets in it."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +14,11 @@ from cellsteer.studies.beyond.protocol import (
     LIMITS,
     PAPER,
     TOLERANCE,
-    aim_claim,
     protocol_of,
     tally,
 )
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Claim, Estimate, bounded_claim
+from cellsteer.studies.claims import Claim, Estimate, aim_claim, bounded_claim, explained
 from cellsteer.studies.drawing import RED, WIDTH, name_panel
 from cellsteer.studies.intervals import fraction_of
 from cellsteer.studies.lab import Lab
@@ -79,10 +77,13 @@ def _evolve(lab: Lab, name: str, found: Reach, share: float) -> _Evolved:
     held, wanted = fraction_of(bred.densities), f"within {TOLERANCE} of {target:.3f}"
     distance = fraction_of(np.abs(bred.densities - target))
     statement = f"an evolved strategy ({sees}, {move}) keeps the density of {name} {wanted}"
-    claim = replace(
-        aim_claim(statement, LIMITS[name], distance, wanted, distance.value <= TOLERANCE),
-        measured=f"a distance of {distance}",
+    claim = aim_claim(
+        statement,
+        LIMITS[name],
+        distance,
         test=f"The mean distance of a run from the target is at most {TOLERANCE}.",
+        at_most=TOLERANCE,
+        of="distance",
     )
     row: dict[str, object] = {
         "world": name,
@@ -129,12 +130,16 @@ def _reach_section(reaches: dict[str, Reach]) -> Section:
             )
         ],
         [
-            bounded_claim(
-                f"{who} cannot raise Life above the paper's best",
-                LIMITS["Life"],
-                _extremes(reaches["Life"])[1],
-                test="The highest density held is below 0.065.",
-                below=0.065,
+            explained(
+                bounded_claim(
+                    f"{who} cannot raise Life above the paper's best",
+                    LIMITS["Life"],
+                    _extremes(reaches["Life"])[1],
+                    test="The highest density held is below 0.065.",
+                    below=0.065,
+                ),
+                "We passed this limit: the paper tried the strategies that it learned, and we "
+                "try all 1,024, with every agent writing in each step.",
             ),
             bounded_claim(
                 f"{who} cannot lower H0HGE1p below the paper's best",
@@ -154,7 +159,7 @@ def _evolved_section(evolved: list[_Evolved]) -> Section:
         "The island search that breeds density classifiers can breed the ten probabilities too, "
         f"with the distance from a target as the fitness. We ask for {TARGETS} evenly spaced "
         f"targets inside each reach, to be held within {TOLERANCE} by {AGENTS} agents: "
-        f"{tally(table)}.",
+        f"{tally([result.claim for result in evolved])}.",
         [
             Exhibit(
                 "evolved",

@@ -4,7 +4,7 @@ import numpy as np
 
 from cellsteer.control import Lesson
 from cellsteer.studies.chapter import Section
-from cellsteer.studies.claims import Claim, always_claim, number_claim
+from cellsteer.studies.claims import ALWAYS_RUNS, Claim, always_claim, explained, number_claim
 from cellsteer.studies.control.agents import (
     UNLEARNED,
     apply,
@@ -22,7 +22,7 @@ from cellsteer.studies.control.drawing import (
     learning_figure,
 )
 from cellsteer.studies.control.life import LIFE
-from cellsteer.studies.control.passive import HIGH_TARGET
+from cellsteer.studies.control.passive import HIGH_TARGET, SHORT_OF_TARGET
 from cellsteer.studies.intervals import fraction_of, share_of
 from cellsteer.studies.lab import Lab
 
@@ -30,6 +30,8 @@ FRUSTRATED = "H0HGE1p"
 DOUBLY_FRUSTRATED = "H08H1234567p"
 LONG_LIFE = 5_000
 _LOWEST, _HIGHEST = 0, 1
+_NO_AGENTS = "The cause is unknown. No agent takes part, so it is not our reading of the agents."
+_CROWDED = "Among ten agents, one's flip changes what another senses."
 
 
 def natural_densities(lab: Lab) -> Section:
@@ -67,13 +69,24 @@ def natural_densities(lab: Lab) -> Section:
         "some random start leads to it.",
         [figure],
         [
-            extreme(f"Lowest natural density of {FRUSTRATED}", "0.38", frustrated, _LOWEST),
-            extreme(f"Highest natural density of {DOUBLY_FRUSTRATED}", "0.62", doubly, _HIGHEST),
-            extreme(
-                f"Highest natural density of Life, at the paper's {STEPS} steps",
-                "0.03",
-                life,
-                _HIGHEST,
+            explained(
+                extreme(f"Lowest natural density of {FRUSTRATED}", "0.38", frustrated, _LOWEST),
+                _NO_AGENTS,
+            ),
+            explained(
+                extreme(
+                    f"Highest natural density of {DOUBLY_FRUSTRATED}", "0.62", doubly, _HIGHEST
+                ),
+                _NO_AGENTS,
+            ),
+            explained(
+                extreme(
+                    f"Highest natural density of Life, at the paper's {STEPS} steps",
+                    "0.03",
+                    life,
+                    _HIGHEST,
+                ),
+                "A random start is still active so soon. Life settles over thousands of steps.",
             ),
             extreme(
                 f"Highest natural density of Life, after {LONG_LIFE:,} steps",
@@ -92,6 +105,10 @@ def frustrated_worlds(lab: Lab) -> Section:
     doubly_together = train(lab, DOUBLY_FRUSTRATED, HIGH_TARGET, agents=10)
     emptying = train(lab, FRUSTRATED, 0, agents=1)
     applied, emptied = apply(lab, FRUSTRATED, alone), apply(lab, FRUSTRATED, emptying)
+    many, doubly_many = (
+        train(lab, rule, HIGH_TARGET, agents=1, runs=ALWAYS_RUNS)
+        for rule in (FRUSTRATED, DOUBLY_FRUSTRATED)
+    )
 
     figure = learning_figure(
         7,
@@ -122,24 +139,30 @@ def frustrated_worlds(lab: Lab) -> Section:
         "paper does not say how many agents learn here; we try one and ten.",
         [figure, table],
         [
-            _untouched(f"{FRUSTRATED} leaves P(0) unlearned, with one agent", alone, [0]),
-            _untouched(f"{FRUSTRATED} does so with ten agents", together, [0]),
+            _untouched(f"{FRUSTRATED} leaves P(0) unlearned, with one agent", many, [0]),
+            explained(_untouched(f"{FRUSTRATED} does so with ten agents", together, [0]), _CROWDED),
             _untouched(
                 f"{DOUBLY_FRUSTRATED} leaves P(0) and P(9) unlearned, with one agent",
-                doubly_alone,
+                doubly_many,
                 [0, 9],
             ),
-            _untouched(f"{DOUBLY_FRUSTRATED} does so with ten agents", doubly_together, [0, 9]),
+            explained(
+                _untouched(f"{DOUBLY_FRUSTRATED} does so with ten agents", doubly_together, [0, 9]),
+                _CROWDED,
+            ),
             strategy_claim(
                 f"Target 5.4 in {FRUSTRATED} otherwise teaches what the passive world does",
                 "P = 1 up to m = 5, and 0 above",
                 minority_rule(HIGH_TARGET) | {0: UNLEARNED},
                 alone.probabilities,
             ),
-            number_claim(
-                "Applied, the strategy for target 5.4 gives the target density here too",
-                "0.6",
-                final_density(applied),
+            explained(
+                number_claim(
+                    "Applied, the strategy for target 5.4 gives the target density here too",
+                    "0.6",
+                    final_density(applied),
+                ),
+                SHORT_OF_TARGET,
             ),
             strategy_claim(
                 f"Target 0 in {FRUSTRATED} takes every P but P(0) to 0",

@@ -8,7 +8,7 @@ import pandas as pd
 from cellsteer.base.checks import Floats
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.studies.chapter import Exhibit
-from cellsteer.studies.claims import Claim, Estimate, bounded_claim
+from cellsteer.studies.claims import Claim, Estimate, bounded_claim, weakest
 from cellsteer.studies.control.curves import LATTICE
 from cellsteer.studies.intervals import fraction_of
 from cellsteer.studies.lab import Lab
@@ -32,6 +32,7 @@ def train(
     shape: tuple[int, int] = CLASSROOM,
     density: float = 0.5,
     every: int = 10,
+    runs: int = AGENT_RUNS,
     **options: Any,
 ) -> Lesson:
     return learn(
@@ -40,7 +41,7 @@ def train(
         agents=agents,
         epochs=EPOCHS,
         every=every,
-        replicas=lab.runs(AGENT_RUNS),
+        replicas=lab.runs(runs),
         rng=lab.rng,
         threads=lab.threads,
         **options,
@@ -90,16 +91,18 @@ def strategy_claim(
         m, estimate = entry
         return max(expected[m] - estimate.low, estimate.high - expected[m])
 
-    m, furthest = max(entries, key=miss)
-    return bounded_claim(
-        statement,
-        published,
-        furthest,
-        test=f"Each P(m) that the paper gives is matched within {TOLERANCE}.",
-        above=expected[m] - TOLERANCE,
-        below=expected[m] + TOLERANCE,
-        of=f"worst entry, P({m})",
-        note="; ".join(_spell(learned) for learned in strategies),
+    return weakest(
+        bounded_claim(
+            statement,
+            published,
+            estimate,
+            test=f"Each P(m) that the paper gives is matched within {TOLERANCE}.",
+            above=expected[m] - TOLERANCE,
+            below=expected[m] + TOLERANCE,
+            of=f"worst entry, P({m})",
+            note="; ".join(_spell(learned) for learned in strategies),
+        )
+        for m, estimate in sorted(entries, key=miss, reverse=True)
     )
 
 

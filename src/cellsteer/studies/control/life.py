@@ -2,7 +2,7 @@
 
 from cellsteer.control import Lesson, Outcome
 from cellsteer.studies.chapter import Section
-from cellsteer.studies.claims import Claim, always_claim, number_claim
+from cellsteer.studies.claims import ALWAYS_RUNS, Claim, always_claim, explained, number_claim
 from cellsteer.studies.control.agents import (
     EPOCHS,
     UNLEARNED,
@@ -21,6 +21,7 @@ LIFE = "H3H23p"
 LOW_TARGET = 0.03
 LIFE_STEPS = 10_000
 ALWAYS_ONE = [1.0] * 10
+_NO_DURATION = "The cause is unknown. The paper gives no duration, and more runs may die later."
 
 
 def learning(lab: Lab) -> Section:
@@ -59,13 +60,17 @@ def learning(lab: Lab) -> Section:
         [
             _extinct(
                 "One learning agent kills Life, on 13² cells",
-                train(lab, LIFE, LOW_TARGET, agents=1),
+                train(lab, LIFE, LOW_TARGET, agents=1, runs=ALWAYS_RUNS),
                 f"{EPOCHS:,} epochs",
             ),
-            _extinct(
-                "One learning agent kills Life, on 100² cells",
-                train(lab, LIFE, LOW_TARGET, agents=1, shape=LATTICE),
-                f"{EPOCHS:,} epochs",
+            explained(
+                _extinct(
+                    "One learning agent kills Life, on 100² cells",
+                    train(lab, LIFE, LOW_TARGET, agents=1, shape=LATTICE),
+                    f"{EPOCHS:,} epochs",
+                ),
+                "The paper gives no size here, and one agent's flips are too few for a lattice "
+                "so large.",
             ),
             strategy_claim(
                 "The strategy learned for target 0.03",
@@ -73,27 +78,40 @@ def learning(lab: Lab) -> Section:
                 {0: UNLEARNED, 1: 0, 2: 0, 3: 0, 4: 1},
                 low.probabilities,
             ),
-            _extinct(
-                "Applied, the strategy for target 0.03 kills Life",
-                applied_low,
-                f"{LIFE_STEPS:,} steps",
+            explained(
+                _extinct(
+                    "Applied, the strategy for target 0.03 kills Life",
+                    applied_low,
+                    f"{LIFE_STEPS:,} steps",
+                ),
+                _NO_DURATION,
             ),
             strategy_claim("Target 1 teaches P(0)", "P(0) = 1", {0: 1}, one.probabilities),
-            _extinct(
-                "Applied, the strategy for target 1 kills Life",
-                applied_one,
-                f"{LIFE_STEPS:,} steps",
+            explained(
+                _extinct(
+                    "Applied, the strategy for target 1 kills Life",
+                    applied_one,
+                    f"{LIFE_STEPS:,} steps",
+                ),
+                _NO_DURATION,
             ),
-            strategy_claim(
-                "Target 9 takes every P to 1",
-                "every P = 1",
-                dict(enumerate(ALWAYS_ONE)),
-                nine.probabilities,
+            explained(
+                strategy_claim(
+                    "Target 9 takes every P to 1",
+                    "every P = 1",
+                    dict(enumerate(ALWAYS_ONE)),
+                    nine.probabilities,
+                ),
+                "At m = 4, writing 1 tends to lower the next count, so P(4) goes to 0.",
             ),
-            number_claim(
-                "Density with every P = 1, if all 20 agents write in each step",
-                "0.06",
-                final_density(filling),
+            explained(
+                number_claim(
+                    "Density with every P = 1, if all 20 agents write in each step",
+                    "0.06",
+                    final_density(filling),
+                ),
+                "The paper does not say how often agents write. The next claim tries one write "
+                "in each step.",
             ),
             number_claim(
                 "Density with every P = 1, if agents take turns, one write in each step",

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from cellsteer.control import Lesson
 from cellsteer.studies.chapter import Section
-from cellsteer.studies.claims import Claim, bounded_claim, number_claim
+from cellsteer.studies.claims import Claim, bounded_claim, explained, number_claim
 from cellsteer.studies.control.agents import (
     TOLERANCE,
     apply,
@@ -23,6 +23,7 @@ IDENTITY = "I"
 TARGET = 2
 HIGH_TARGET = 5.4
 OTHER_RATES = (0.002, 0.05)
+SHORT_OF_TARGET = "The agents learn MLE5s, to which the paper's own Figure 4 gives 0.5."
 _MINORITY = "P = 1 below m = 2, and 0 above"
 
 
@@ -86,11 +87,13 @@ def learning(lab: Lab) -> Section:
                 "0.25",
                 final_density(applied),
             ),
-            number_claim(
-                "Applied, the strategy for target 5.4 gives the target density",
-                "0.6",
-                final_density(applied_high),
-                note="The predicted strategy is MLE5s, to which Figure 4 gives 0.5.",
+            explained(
+                number_claim(
+                    "Applied, the strategy for target 5.4 gives the target density",
+                    "0.6",
+                    final_density(applied_high),
+                ),
+                SHORT_OF_TARGET,
             ),
         ],
     )
@@ -102,7 +105,7 @@ def epochs_to_learn_ends(times: NDArray[np.int64], trace: NDArray[np.float64]) -
     return np.asarray(np.where(learned, times, times[-1]).min(axis=-1))
 
 
-def _sooner(statement: str, epochs_saved: NDArray[np.int64], note: str = "") -> Claim:
+def _sooner(statement: str, epochs_saved: NDArray[np.int64]) -> Claim:
     return bounded_claim(
         statement,
         "yes",
@@ -110,7 +113,6 @@ def _sooner(statement: str, epochs_saved: NDArray[np.int64], note: str = "") -> 
         test=f"It takes fewer epochs to bring both within {TOLERANCE} of their predicted values.",
         above=0,
         of="epochs saved",
-        note=note,
     )
 
 
@@ -133,8 +135,11 @@ def _mixed_targets(lab: Lab) -> Claim:
         train(twin, IDENTITY, [TARGET, *others], agents=10, shared=False, every=100)
         for twin, others in ((lab.twin(), [TARGET] * 9), (lab, range(1, 10)))
     )
-    return _sooner(
-        "An agent learns P(0) and P(9) sooner among nine others with mixed targets",
-        first_agent(alike) - first_agent(mixed),
-        note="As we read the paper, a learning agent flips its cell whatever its target.",
+    return explained(
+        _sooner(
+            "An agent learns P(0) and P(9) sooner among nine others with mixed targets",
+            first_agent(alike) - first_agent(mixed),
+        ),
+        "As we read the paper, a learning agent flips its cell whatever its target, so "
+        "the others' targets change nothing that it sees.",
     )

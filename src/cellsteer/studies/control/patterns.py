@@ -8,7 +8,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Claim, Estimate, always_claim, bounded_claim, number_claim
+from cellsteer.studies.claims import (
+    Claim,
+    Estimate,
+    always_claim,
+    bounded_claim,
+    explained,
+    number_claim,
+    weakest,
+)
 from cellsteer.studies.control.curves import (
     CURVE_RUNS,
     POINT_RUNS,
@@ -80,12 +88,17 @@ def _unanimity_claim(when: str, passed: Mapping[str, _Passed]) -> Claim:
         for rule, runs in passed.items()
         for start in STARTS[~runs.all(axis=0)]
     )
-    return always_claim(
+    claim = always_claim(
         f"MGEX is all ones for X ≤ 3 and all zeros for X ≥ 7, {when}",
         "always",
         share_of(list(passed.values())),
         test=f"Every run passes, in each update order, from densities {STARTS[0]} to {STARTS[-1]}.",
         note=exceptions and f"Exceptions: {exceptions}.",
+    )
+    return explained(
+        claim,
+        "From the farthest starts the winning state grows from a few nuclei, which takes longer, "
+        "and our mixed step is only half an update.",
     )
 
 
@@ -185,11 +198,15 @@ def serial_minority(lab: Lab) -> Section:
                 {name: rule.spread for name, rule in rules.items()},
                 NEGLIGIBLE,
             ),
-            _all_below(
-                "MLE1s to MLE7s freeze into static domains",
-                f"Under each rule, less than {STATIC} of the cells change in step {STEPS + 1}.",
-                {name: rule.changing for name, rule in rules.items() if name not in CHAOTIC},
-                STATIC,
+            explained(
+                _all_below(
+                    "MLE1s to MLE7s freeze into static domains",
+                    f"Under each rule, less than {STATIC} of the cells change in step {STEPS + 1}.",
+                    {name: rule.changing for name, rule in rules.items() if name not in CHAOTIC},
+                    STATIC,
+                ),
+                f"MLE2s and MLE6s keep changing, even after {LONG_STEPS:,} steps. The other five "
+                "go on slowing down.",
             ),
             _all_above(
                 "MLE0s and MLE8s stay chaotic",
@@ -212,10 +229,14 @@ def _measure_serial(lab: Lab, rule: str, published: str) -> _SerialRule:
 
 
 def _all_above(statement: str, test: str, cases: Mapping[str, Estimate], limit: float) -> Claim:
-    weakest = min(cases, key=lambda rule: cases[rule].low)
-    return bounded_claim(statement, "yes", cases[weakest], test=test, above=limit, of=weakest)
+    return weakest(
+        bounded_claim(statement, "yes", cases[rule], test=test, above=limit, of=rule)
+        for rule in sorted(cases, key=lambda rule: cases[rule].low)
+    )
 
 
 def _all_below(statement: str, test: str, cases: Mapping[str, Estimate], limit: float) -> Claim:
-    weakest = max(cases, key=lambda rule: cases[rule].high)
-    return bounded_claim(statement, "yes", cases[weakest], test=test, below=limit, of=weakest)
+    return weakest(
+        bounded_claim(statement, "yes", cases[rule], test=test, below=limit, of=rule)
+        for rule in sorted(cases, key=lambda rule: -cases[rule].high)
+    )

@@ -123,6 +123,7 @@ def _claims(found: Found) -> list[Claim]:
         "Share of runs that find a particle strategy",
         share,
         share_of(particles),
+        sampled=share_of(np.arange(RUNS) < _PUBLISHED_PARTICLE_RUNS),
         note=f"{particles.sum()} of {particles.size} runs.",
     )
     return [

@@ -12,7 +12,7 @@ from scipy import ndimage
 from cellsteer import plots
 from cellsteer.evolution.images import ImageFilter, evolve_filter, image_error, salt_and_pepper
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Claim, bounded_claim
+from cellsteer.studies.claims import Claim, bounded_claim, weakest
 from cellsteer.studies.drawing import WIDTH, keep_sharp, name_panel
 from cellsteer.studies.intervals import mean_of
 from cellsteer.studies.lab import Lab
@@ -176,14 +176,16 @@ def _claim(trials: list[Denoising]) -> Claim:
         )
         for trial in trials
     }
-    weakest = max(ratios, key=lambda noise: ratios[noise].high)
-    return bounded_claim(
-        f"Evolution finds a rule for an image task: denoising, in {trials[0].kind}",
-        "possible",
-        ratios[weakest],
-        test="At each noise, the rule's error over the lesser of the 3x3 median filter's and the "
-        "input's is below 1.",
-        below=1,
-        of=f"{weakest:.0%} noise",
-        note="The interval is over draws of the noise, for one rule and one photograph.",
+    return weakest(
+        bounded_claim(
+            f"Evolution finds a rule for an image task: denoising, in {trials[0].kind}",
+            "possible",
+            ratios[noise],
+            test="At each noise, the rule's error over the lesser of the 3x3 median filter's and "
+            "the input's is below 1.",
+            below=1,
+            of=f"{noise:.0%} noise",
+            note="The interval is over draws of the noise, for one rule and one photograph.",
+        )
+        for noise in sorted(ratios, key=lambda noise: -ratios[noise].high)
     )

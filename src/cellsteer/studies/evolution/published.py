@@ -6,10 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from cellsteer import plots
+from cellsteer.base.estimates import wilson
 from cellsteer.evolution import score
 from cellsteer.rules import PUBLISHED, PublishedRule, PublishedScore
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Claim, Estimate, Verdict, bounded_claim, number_claim
+from cellsteer.studies.claims import Claim, Estimate, bounded_claim, number_claim, weakest
 from cellsteer.studies.drawing import RED, WIDTH, draw_curves, shared_legend
 from cellsteer.studies.evolution.drawing import SCORE_LABEL
 from cellsteer.studies.evolution.scoring import SIZE, SIZES, TEST_RINGS, measure
@@ -26,6 +27,7 @@ _LONGER_STEPS = 600
 _RINGS = dict.fromkeys(SIZES, TEST_RINGS) | {SIZE: 10 * TEST_RINGS}
 _BARELY_ABOVE_CHANCE = 0.55
 _ACCURACY_RINGS = 60_000
+_STATING_THEIR_SAMPLE = ("Mitchell",)  # Of TEST_RINGS.
 
 
 def table(lab: Lab) -> Section:
@@ -46,8 +48,8 @@ def table(lab: Lab) -> Section:
         "The published rules",
         "Rules written by hand or found by later searches, scored with twice as many steps as "
         "cells. A slow rule gains from more steps, so a score holds only at its limit. The "
-        "published figures are samples too, and our test ignores their error: expect a few "
-        "verdicts of close by chance.",
+        "published figures are samples too, and the test allows for their error where we know "
+        "the size of the sample.",
         [
             Exhibit(
                 "published-rules",
@@ -74,19 +76,23 @@ def scores_claim(entry: PublishedRule, ours: Mapping[int, Estimate]) -> Claim:
 
     def judged(printed: PublishedScore) -> Claim:
         statement = f"Score of {entry.name} ({printed.source})"
-        return number_claim(statement, f"{printed.value:.3f}", ours[printed.size])
+        claim = number_claim(
+            statement, f"{printed.value:.3f}", ours[printed.size], sampled=_interval(printed)
+        )
+        where = f"{printed.size} cells" + (f", {printed.steps} steps" if printed.steps else "")
+        return replace(claim, measured=f"{where}: {claim.measured}")
 
-    def weakness(printed: PublishedScore) -> tuple[int, float]:
-        distance = abs(printed.value - ours[printed.size].value)
-        return list(Verdict).index(judged(printed).verdict), distance
-
-    worst = max(scores, key=weakness)
-    claim = judged(worst)
-    where = f"{worst.size} cells" + (f", {worst.steps} steps" if worst.steps else "")
+    scores.sort(key=lambda printed: -abs(printed.value - ours[printed.size].value))
     notes = [f"The weakest of {len(scores)} sizes."] if len(scores) > 1 else []
-    return replace(
-        claim, measured=f"{where}: {claim.measured}", note=" ".join([*notes, entry.caveat]).strip()
-    )
+    return replace(weakest(map(judged, scores)), note=" ".join([*notes, entry.caveat]).strip())
+
+
+def _interval(printed: PublishedScore) -> Estimate | None:
+    """Return the source's own interval, if we know the size of its sample."""
+    if not printed.source.startswith(_STATING_THEIR_SAMPLE):
+        return None
+    _, low, high = wilson(printed.value * TEST_RINGS, TEST_RINGS)
+    return Estimate(printed.value, float(low), float(high), TEST_RINGS)
 
 
 def scaling(lab: Lab) -> Section:

@@ -7,7 +7,7 @@ from cellsteer import plots
 from cellsteer.base.checks import Floats
 from cellsteer.evolution import Found
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Estimate, bounded_claim
+from cellsteer.studies.claims import Estimate, bounded_claim, explained
 from cellsteer.studies.drawing import WIDTH, draw_curves, shared_legend
 from cellsteer.studies.evolution.drawing import draw_strips
 from cellsteer.studies.evolution.scoring import SIZE, TEST_RINGS, scores_at, search
@@ -49,14 +49,18 @@ def section(lab: Lab) -> Section:
                 above=0,
                 note="; ".join(f"{rings} {fraction_of(each)}" for rings, each in scores.items()),
             ),
-            bounded_claim(
-                "A compromise between easy and hard rings does better",
-                "a compromise is needed",
-                _lead(scores["mixed"], scores[rival]),
-                test="Winners trained on the mix lead both other kinds.",
-                above=0,
-                of=f"lead over {rival}",
-                note="The source gives no recipe, so this judges our mix.",
+            explained(
+                bounded_claim(
+                    "A compromise between easy and hard rings does better",
+                    "a compromise is needed",
+                    _lead(scores["mixed"], scores[rival]),
+                    test="Winners trained on the mix lead both other kinds.",
+                    above=0,
+                    of=f"lead over {rival}",
+                    note="The source gives no recipe, so this judges our mix.",
+                ),
+                "Half of each is only one compromise. A schedule from easy rings to hard, as in "
+                "the island search, is another.",
             ),
         ],
     )

@@ -21,7 +21,7 @@ from cellsteer.planning.rovers import (
 )
 from cellsteer.planning.terrain import Terrain
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import always_claim, bounded_claim
+from cellsteer.studies.claims import ALWAYS_RUNS, always_claim, bounded_claim
 from cellsteer.studies.drawing import WIDTH, name_panel
 from cellsteer.studies.intervals import mean_of, share_of
 from cellsteer.studies.lab import Lab
@@ -43,6 +43,7 @@ def planning(lab: Lab) -> Section:
     terrains = _scattered(lab)
     result = compare_rovers(rovers, terrains, rng=lab.rng)
     planned, wandered = result.moves
+    alone = compare_rovers({"planner": Planner}, _scattered(lab, ALWAYS_RUNS), rng=lab.rng)
     return Section(
         "Planning against wandering",
         "The random rover goes straight on, left or right with equal chance. The planner climbs "
@@ -61,7 +62,7 @@ def planning(lab: Lab) -> Section:
             always_claim(
                 "Climbing the values collects the rocks",
                 "it does",
-                share_of(result.endings[0] == "collected"),
+                share_of(alone.endings[0] == "collected"),
                 test="The planner grabs every rock on every map.",
             ),
             bounded_claim(
@@ -151,8 +152,8 @@ def exploring(lab: Lab) -> Section:
     )
 
 
-def _scattered(lab: Lab) -> list[Terrain]:
-    return [Terrain.random(SIDE, rocks=_ROCKS, rng=lab.rng) for _ in range(lab.runs(_MAPS))]
+def _scattered(lab: Lab, maps: int = _MAPS) -> list[Terrain]:
+    return [Terrain.random(SIDE, rocks=_ROCKS, rng=lab.rng) for _ in range(lab.runs(maps))]
 
 
 def _clustered(rng: np.random.Generator) -> Terrain:

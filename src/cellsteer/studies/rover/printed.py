@@ -12,7 +12,7 @@ from cellsteer.base.checks import Floats
 from cellsteer.planning.plans import plan
 from cellsteer.planning.terrain import WAYS, Terrain
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import always_claim, bounded_claim
+from cellsteer.studies.claims import ALWAYS_RUNS, always_claim, bounded_claim, explained
 from cellsteer.studies.drawing import COLOURS, GREY, RED, WIDTH, name_panel
 from cellsteer.studies.intervals import mean_of, share_of
 from cellsteer.studies.lab import Lab
@@ -22,7 +22,6 @@ from cellsteer.studies.rover.grids import SIDE, with_rocks
 REWARD = -0.04
 SWEEPS = 20
 _LARGER_SIDE = 33
-_MAPS = 40
 _ABOUT_SEVENTEEN = (14, 20)
 
 
@@ -55,7 +54,7 @@ def section(lab: Lab) -> Section:
         "larger, repaired": cut_short,
         "larger, right": exact,
     }
-    maps = [Terrain.random(SIDE, rocks=1, rng=lab.rng) for _ in range(lab.runs(_MAPS))]
+    maps = [Terrain.random(SIDE, rocks=1, rng=lab.rng) for _ in range(lab.runs(ALWAYS_RUNS))]
     correct = [np.allclose(_after_the_loop(each, lab), plan(each).values) for each in maps]
     needed = np.array([sweeps_needed(each, lab.rng) for each in maps])
     fewest, most = _ABOUT_SEVENTEEN
@@ -79,23 +78,29 @@ def section(lab: Lab) -> Section:
             )
         ],
         [
-            always_claim(
-                "The loop gives the values of the Bellman equation",
-                "it does",
-                share_of(correct),
-                test="Every value is right, on random maps with one rock.",
-                note="The edge matters only where a patch on it is over 26 moves from any rock.",
+            explained(
+                always_claim(
+                    "The loop gives the values of the Bellman equation",
+                    "it does",
+                    share_of(correct),
+                    test="Every value is right, on random maps with one rock.",
+                    note="The edge matters only where it is over 26 moves from any rock.",
+                ),
+                "The loop counts a neighbour beyond the edge as worth 0, which makes the edge a"
+                " false goal.",
             ),
-            bounded_claim(
-                "The values take about 17 sweeps to fill the grid",
-                "17 or so",
-                mean_of(needed),
-                test=f"With one rock and the edge repaired, they take {fewest} to {most} sweeps.",
-                above=fewest,
-                below=most,
-                note="A patch sees values set earlier in the same sweep, which speeds them up. "
-                f"All at once, they would take {SIDE - 1} sweeps from the middle and "
-                f"{2 * (SIDE - 1)} from a corner. The text does not say where its rocks lie.",
+            explained(
+                bounded_claim(
+                    "The values take about 17 sweeps to fill the grid",
+                    "17 or so",
+                    mean_of(needed),
+                    test=f"With one rock and the edge repaired, they take {fewest} to {most}.",
+                    above=fewest,
+                    below=most,
+                    note=f"All at once, they would take {SIDE - 1} sweeps from the middle and "
+                    f"{2 * (SIDE - 1)} from a corner. The text does not say where its rocks lie.",
+                ),
+                "A patch sees values set earlier in the same sweep, which speeds them up.",
             ),
             always_claim(
                 f"{SWEEPS} sweeps are enough for the text's grid",

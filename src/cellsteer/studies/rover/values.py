@@ -8,7 +8,7 @@ from cellsteer.planning.plans import plan
 from cellsteer.planning.terrain import Terrain
 from cellsteer.plots.terrains import value_scale
 from cellsteer.studies.chapter import Exhibit, Section
-from cellsteer.studies.claims import Claim, Estimate, bounded_claim, number_claim
+from cellsteer.studies.claims import Claim, Estimate, bounded_claim, explained, number_claim
 from cellsteer.studies.drawing import WIDTH
 from cellsteer.studies.intervals import mean_of
 from cellsteer.studies.lab import Lab
@@ -106,15 +106,17 @@ def _richness(lab: Lab) -> Claim:
         nearest = places[moves[*places.T].argmin()]
         rich, poor = plan(with_rocks(SIDE, places)), plan(with_rocks(SIDE, [nearest]))
         gains.append(rich.values[middle, middle] - poor.values[middle, middle])
-    return bounded_claim(
-        "A patch is worth more for having many rocks near it",
-        "it is",
-        mean_of(gains),
-        test=f"With {_RICH_ROCKS} rocks within {_RICH_RADIUS} moves, it is worth more than with "
-        "the nearest of them alone.",
-        above=0,
-        note="The first rock ends a walk, so the others add nothing. A later section has a rover "
-        "that does count them.",
+    return explained(
+        bounded_claim(
+            "A patch is worth more for having many rocks near it",
+            "it is",
+            mean_of(gains),
+            test=f"With {_RICH_ROCKS} rocks within {_RICH_RADIUS} moves, it is worth more than "
+            "with the nearest of them alone.",
+            above=0,
+            note="A later section has a rover that does count them.",
+        ),
+        "The first rock ends a walk, so the others add nothing.",
     )
 
 
