@@ -1,5 +1,6 @@
 """One start under one rule, run and judged as a score does it, and laid out for a board."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,7 @@ from cellsteer.evolution.problems import Problem
 GAP_COLOUR = "#9aa1b1"
 
 _SNAPSHOTS_A_SIDE = 3
-_LEAST_FIRST_ROWS = 48
-_LAST_ROWS = 6
+_GAP_COLUMNS = 2
 
 
 class Attempt(NamedTuple):
@@ -53,7 +53,7 @@ def attempt(rule: cs.Rule, problem: Problem, start: Cells, seed: int) -> Attempt
     return Attempt(frames, solved, code)
 
 
-def _snapshot_times(steps: int) -> list[int]:
+def snapshot_times(steps: int) -> list[int]:
     """Most happens early."""
     return [0, *(round(time) for time in np.geomspace(1, steps, _SNAPSHOTS_A_SIDE**2 - 1))]
 
@@ -62,13 +62,13 @@ def laid_out(frames: Cells, gap: int) -> tuple[Cells, str]:
     """Return a run as one grid, whose parts are kept apart by the value `gap`, and its caption."""
     steps, *shape = len(frames) - 1, *frames.shape[1:]
     if len(shape) == 2:
-        times, side = _snapshot_times(steps), _SNAPSHOTS_A_SIDE
+        times, side = snapshot_times(steps), _SNAPSHOTS_A_SIDE
         tiles = np.pad(frames[times], ((0, 0), (0, 1), (0, 1)), constant_values=gap)
         grid = np.vstack([np.hstack(list(row)) for row in np.split(tiles, side)])[:-1, :-1]
         return grid, f"steps {', '.join(map(str, times))}, in reading order"
-    first = max(shape[0], _LEAST_FIRST_ROWS)
-    if steps <= first + _LAST_ROWS:
-        return frames, f"steps 0 to {steps}"
-    between = np.full((2, shape[0]), gap, frames.dtype)
-    grid = np.vstack([frames[: first + 1], between, frames[-_LAST_ROWS:]])
-    return grid, f"steps 0 to {first}, and below the grey line the last {_LAST_ROWS}"
+    strips = math.isqrt(len(frames) // shape[0])  # So that the whole is about square.
+    if strips < 2:
+        return frames, f"steps 0 to {steps:,}, running down"
+    padding = (0, -len(frames) % strips), (0, _GAP_COLUMNS)
+    grid = np.hstack(np.split(np.pad(frames, padding, constant_values=gap), strips))
+    return grid[:, :-_GAP_COLUMNS], f"steps 0 to {steps:,}, running down each strip in turn"

@@ -1,24 +1,27 @@
 """The Evolve page: a search for rules that compute, and what its best rule does to one start."""
 
+import html
+import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import to_rgba_array
+import panel as pn
+from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
 
 import cellsteer as cs
 from cellsteer import plots
 from cellsteer.app import fields
-from cellsteer.app.attempts import GAP_COLOUR, attempt, draw_start, laid_out
+from cellsteer.app.attempts import GAP_COLOUR, attempt, draw_start, laid_out, snapshot_times
 from cellsteer.app.board import Board
 from cellsteer.app.charts import Curves
-from cellsteer.app.evolve_fields import SearchFields
+from cellsteer.app.evolve_fields import WORDS, SearchFields
 from cellsteer.app.page import Page
 from cellsteer.app.scripts import Script, spelled
-from cellsteer.base.checks import Cells
+from cellsteer.app.wording import reworded
 from cellsteer.plots.colours import plain_colours
 from cellsteer.plots.particles import domain_colours
 
@@ -26,8 +29,10 @@ LAST_GENERATION = 3000
 _PARTICLE_SAMPLES = 8
 _LEAST_PARTICLE_RING = 65
 _TEST_STARTS = 2000
-_TEST_STARTS_IN_TURN = 200  # Cells that take turns are far slower, and Pause waits for the score.
+_TEST_STARTS_IN_TURN = 200  # Cells that take turns are far slower.
 _DENSITIES = [0.5, 0.3, 0.4, 0.45, 0.55, 0.6, 0.7]
+_TITLE_CHARACTERS = 90
+_SWATCH = "<span style='padding: 0 8px; border: 1px solid {}; background: {}'></span>&nbsp;{}"
 
 
 class Evolve(Page):
@@ -58,6 +63,7 @@ class Evolve(Page):
 
     def __init__(self) -> None:
         self._curves = Curves("generation", "best fitness in training")
+        self._key = pn.pane.HTML(css_classes=["key"], sizing_mode="stretch_width", margin=(0, 10))
         self._asked = SearchFields()
         own = {
             **self._asked.fields,
@@ -66,54 +72,54 @@ class Evolve(Page):
         }
         super().__init__(own, Board("The best rule at work on one start"), [self._curves.view])
 
+    def view(self) -> pn.viewable.Viewable:
+        view = super().view()
+        stage: Any = next(each for each in view.select(pn.Column) if self.board in each)
+        stage.insert(stage.index(self.board), self._key)
+        return view
+
     def setup(self) -> Callable[[], None]:
         make, problem, options = self._asked.read()
         options["rng"], posed = self.fields["seed"].value, problem.posed
         self.fields["density"].view.visible = not posed.has_starts
         self.fields["filter"].view.visible = len(posed.shape) == 1
-        with self.fields["start" if "start" in options else "states"].blamed():
+        with reworded(self.fields["start" if "start" in options else "states"], WORDS):
             search = cs.Evolution(posed.task, **options, heartbeat=self.look_out)
 
         def start() -> None:
             self._search, self._task, self._problem = search, make, problem
+            self._task_name = self.fields["task"].value
             self._call = f"cs.Evolution(task, {spelled(options)})"
+            self._generation = 0  # On the screen. After a pause, the search may be further on.
+            self._leaders: list[cs.Rule] = []
             self._leader: cs.Rule | None = None
             self._particles: cs.Particles | None = None
 
         return start
 
     def advance(self, amount: int) -> bool:
-        try:
-            if left := LAST_GENERATION - self._search.generation:
-                self._search.advance(min(amount, left))
-        finally:  # A pause may come after some of the generations.
-            self._study_leader()
-        return self._search.generation < LAST_GENERATION
+        goal = min(self._generation + amount, LAST_GENERATION)
+        while len(self._leaders) < goal:
+            self._search.advance()
+            self._leaders.append(self._search.leader)
+        self._study(self._leaders[goal - 1])
+        self._generation = goal
+        self._compose()  # Any compiling happens here, and not on the server's loop.
+        return goal < LAST_GENERATION
 
     def draw(self) -> str:
         self._compose()
-        if not self._leader:
-            self._show_frames(self._frames, plain_colours(self._problem.posed.states))
-            return (
-                "generation 0. The board begins with the start that each best rule will be given."
-            )
-        status = f"generation {self._search.generation:,}, fitness {self._fitness[-1]:.3f}"
-        status += f", score {self._score.value:.3f} (baseline: {self._score.baseline:.3f})"
-        frames, colours, remark = self._frames, plots.state_colours(self._leader), self._leader.name
-        if self._filtered and (names := [domain.name for domain in self._filtered.domains]):
-            frames = (self._filtered.filter(frames) + 1).astype(np.uint8)
-            colours = domain_colours(len(names)).tolist()
-            remark = f"dark walls between the domains {', '.join(names)}"
-        elif self._filtered:
-            remark = "no domains to filter yet"
-        elif self.fields["filter"].value and frames.ndim == 2:
-            remark = "the filter needs two states, parallel update and no noise"
-        verdict = (
+        self._show_run()
+        if not (rule := self._leader):
+            return "generation 0\nThe board has the start that each best rule will be given."
+        ended = "; the search has ended" if self._generation == LAST_GENERATION else ""
+        return (
+            f"generation {self._generation:,}, fitness {self._fitness[-1]:.3f}{ended}\n"
+            f"score {self._score.value:.3f} (baseline: {self._score.baseline:.3f})\n"
             f"this start is {'' if self._solved else 'not '}solved at step {self._problem.steps:,}"
+            f"{' (the last tenth has no noise)' if rule.noise else ''}\n"
+            f"rule {rule.name}"
         )
-        verdict += " (the last tenth has no noise)" if self._leader.noise else ""
-        self._show_frames(frames, colours)
-        return f"{status}\n{verdict}\n{self._caption}\n{remark}"
 
     def chart(self) -> None:
         self._curves.show(np.arange(1, len(self._fitness) + 1), self._fitness)
@@ -134,21 +140,37 @@ class Evolve(Page):
         tested = (
             {"score": self._score.value, "baseline": self._score.baseline} if self._leader else {}
         )
-        plots.fitness(self._search.history, right, **tested)
+        plots.fitness(self._fitness[None], right, **tested)
         return figure
 
     def subject(self) -> str:
-        return str(self._task())
+        rule = f", rule {self._leader.name}" if self._leader else ""
+        return textwrap.fill(f"{self._task_name}{rule}", _TITLE_CHARACTERS)
 
     def ending(self) -> str:
         if not self._leader:
-            return "plots.lattice(np.atleast_2d(start))"
-        shown = "frames" if self._frames.ndim == 2 else "frames[-1]"
-        return f'print(rule, "scores", score.value)\nplots.lattice({shown}, rule=rule)'
+            return 'print("generation", search.generation)\nplots.lattice(np.atleast_2d(start))'
+        if self._filtered:
+            figure = "particles.plot(diagram=frames)"
+        elif self._frames.ndim == 2:
+            figure = "plots.space_time(np.arange(len(frames)), frames, rule=rule)"
+        else:
+            figure = (
+                "figure, axes = plt.subplots(3, 3, figsize=(8, 8), layout='constrained')\n"
+                f"for ax, step in zip(axes.flat, {snapshot_times(self._problem.steps)}):\n"
+                "    plots.lattice(frames[step], ax, rule=rule).set_title(f'step {step}')"
+            )
+        return (
+            'print(f"generation {search.generation:,}, fitness {search.history[0, -1]:.3f}")\n'
+            'print(f"score {score.value:.3f} (baseline: {score.baseline:.3f})")\n'
+            'verdict = "solved" if solved else "not solved"\n'
+            'print(f"this start is {verdict} at step {len(frames) - 1:,}")\n'
+            f'print("rule", rule.name)\n{figure}'
+        )
 
     @property
     def _fitness(self) -> Any:
-        return self._search.history[0]
+        return self._search.history[0, : self._generation]
 
     @property
     def _filtered(self) -> cs.Particles | None:
@@ -164,18 +186,30 @@ class Evolve(Page):
         samples = _TEST_STARTS_IN_TURN if rule.order.in_turn else _TEST_STARTS
         return {"size": self._problem.posed.size, "samples": samples, "rng": self._search.seed}
 
-    def _study_leader(self) -> None:
-        if self._search.generation and (leader := self._search.leader) != self._leader:
-            self._score = cs.score(leader, self._task(), **self._testing(leader))
+    def _study(self, leader: cs.Rule) -> None:
+        if leader != self._leader:
+            testing = self._testing(leader)
+            self._score = cs.score(leader, self._task(), **testing, progress=self.look_out)
             self._leader, self._particles = leader, None
             with suppress(cs.InputError):  # It says itself which rules it covers.
                 self._particles = cs.find_particles(leader, **self._sampling)
-            self._compose()  # Any compiling happens here, and not on the server's loop.
 
-    def _show_frames(self, frames: Cells, colours: Sequence[Any]) -> None:
+    def _show_run(self) -> None:
+        frames, rule, remark = self._frames, self._leader, ""
+        colours = plots.state_colours(rule) if rule else plain_colours(self._problem.posed.states)
+        names = [f"state {state}" for state in range(len(colours))]
+        if self._filtered and (domains := self._filtered.domains):
+            frames = (self._filtered.filter(frames) + 1).astype(np.uint8)
+            colours = domain_colours(len(domains)).tolist()
+            names = ["wall", *(f"domain {domain.name}" for domain in domains)]
+        elif self._filtered:
+            remark = "; no domains to filter yet"
+        elif rule and self.fields["filter"].value and frames.ndim == 2:
+            remark = "; the filter needs two states, parallel update and no noise"
         self._grid, self._caption = laid_out(frames, gap=len(colours))
         self._colours = [*colours, GAP_COLOUR]
         self.board.show(self._grid, self._colours)
+        self._key.object = f"{html.escape(self._caption + remark)}<br>{_key(names, colours)}"
 
     def _compose(self) -> None:
         """Make the run for the live fields as they stand, and the script that repeats it."""
@@ -188,8 +222,15 @@ class Evolve(Page):
             self._frames[0] = start
             return
         self._frames, self._solved, code = attempt(self._leader, problem, start, seed)
-        script.add(f"search.advance({self._search.generation})\nrule = search.leader")
+        script.add(f"search.advance({self._generation})\nrule = search.leader")
         script.add(f"score = cs.score(rule, task, {spelled(self._testing(self._leader))})\n{code}")
         if self._filtered:
             script.add(f"particles = cs.find_particles(rule, {spelled(self._sampling)})")
             script.add("labels = particles.filter(frames)")
+
+
+def _key(names: Sequence[str], colours: Sequence[Any]) -> str:
+    return " &emsp;".join(
+        _SWATCH.format(GAP_COLOUR, to_hex(colour), html.escape(name).replace(" ", "&nbsp;"))
+        for name, colour in zip(names, colours, strict=True)
+    )

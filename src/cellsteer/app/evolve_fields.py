@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, get_args
 import cellsteer as cs
 from cellsteer.app import fields
 from cellsteer.app.choices import ParameterFields
+from cellsteer.app.wording import reworded
 from cellsteer.evolution.found import Method
 from cellsteer.evolution.names import TASKS
 from cellsteer.evolution.options import checked_start
@@ -17,6 +18,20 @@ SIDES = (5, 25)
 _MOST_UPDATES = 180_000  # Of cells, for one start. A generation tries very many starts.
 _MOST_RANDOM_UPDATES = 50_000  # With noise or a random order, which are slower.
 _ONLY_FOR = {"size": "ring", "radius": "ring", "side": "lattice", "neighbourhood": "lattice"}
+WORDS = {
+    r"^size=\((\d+), \d+\)": r"A lattice of \1 cells a side",
+    r"^size=(\d+)": r"A ring of \1 cells",
+    r"size=.* is (a \w+); give .*": r"this search is on \1; change the rule, or Ring or lattice",
+    r"size such as \(?(\d+)(, \d+\))?": r"number such as \1",
+    r"^states=.* from (\d+) to .*": r"This task needs at least \1 states.",
+    r"radius=": "radius ",
+    r"on 3x3 cells": "with the Moore neighbourhood",
+    r"neighbourhood='von_neumann'": "the von Neumann neighbourhood",
+    r"^start has .* elites=(\d+) .*": r"The classic method starts from at most \1 rules.",
+    r"^start has .* to ([\d,]+), or .*": r"A search starts from at most \1 rules.",
+    r" \(cellsteer\.rules\.NAMES .*": "",
+}
+"""For `reworded`."""
 
 
 class Posing(NamedTuple):
@@ -54,13 +69,13 @@ class SearchFields:
         self._parameters.show(name)
         for key, only in _ONLY_FOR.items():
             own[key].view.visible = only == world
-        with own["task"].blamed():
+        with reworded(own["task"]):
             make = self._parameters.maker(name)
             task = make()
         extent, reach = (key for key, only in _ONLY_FOR.items() if only == world)
         size = own[extent].value if world == "ring" else (own[extent].value,) * 2
         random = own["noise"].value or own["update"].value != "parallel"
-        with own[extent].blamed():
+        with reworded(own[extent], WORDS):
             problem = Problem.checked(task, size, None)
             if problem.posed.cells * problem.steps > (
                 _MOST_RANDOM_UPDATES if random else _MOST_UPDATES
@@ -69,7 +84,7 @@ class SearchFields:
                     f"{name} takes {problem.steps:,} steps at this size, which is too slow to watch"
                     f"{' under noise or a random order' if random else ''}; use fewer cells"
                 )
-        with own["start"].blamed():
+        with reworded(own["start"], WORDS):
             start = own["start"].value.split() or None
             checked_start(start, problem)
         options = {"method": own["method"].value, "size": size, "start": start}

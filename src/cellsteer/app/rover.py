@@ -1,7 +1,6 @@
 """The Rover page: draw a map, watch its values spread, and race two rovers on it."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,16 +12,20 @@ from cellsteer.app import fields
 from cellsteer.app.board import Board
 from cellsteer.app.charts import Curves
 from cellsteer.app.choices import ParameterFields
+from cellsteer.app.fields import has_mistake
 from cellsteer.app.page import Page
 from cellsteer.app.rover_art import KEY, ROVER_SIGNS
-from cellsteer.app.rover_scenes import Entrant, Race, Spread, spell_call
+from cellsteer.app.rover_scenes import PLACES, Entrant, Race, Spread, spell_call
 from cellsteer.app.scripts import Script
+from cellsteer.app.wording import reworded
 from cellsteer.planning.rovers.names import ROVERS
 
-MAX_ROWS, MAX_COLUMNS, MAX_ROCKS = 25, 41, 60
+MAX_ROWS, MAX_COLUMNS, MAX_ROCKS, MAX_MAP_NUMBER = 25, 41, 60, 999_999
 
 _TEXTBOOK = "the 4x3 world"
 _TEXTBOOK_MAP = "...R\n.#.X\nS..."
+_DRAWN = "your drawing"
+_BLANK_MAP = " ".join(["." * 9] * 8 + ["S" + "." * 8])
 _LANDSCAPES: dict[str, dict[str, Any]] = {
     "walls and pits": {"walls": 0.14, "pits": 3},
     "open ground": {},
@@ -30,20 +33,26 @@ _LANDSCAPES: dict[str, dict[str, Any]] = {
     "maze": {"maze": True},
 }
 _PENS = {"places rocks": "R", "places walls": "#", "places pits": "X", "moves the start": "S"}
-_PLACES = ("upper", "lower")
 _RACE = {"watch": "a race", "rows": 11, "columns": 23, "rocks": 12, "speed": 0.1}
+_WORDS = {
+    r"^reward=.* with discount=1 .*": "Reward for a move must be negative while Discount is 1.",
+    r".* do not fit on .*": "So many rocks do not fit; use fewer, or more rows or columns.",
+    r"^line ": "Row ",
+    r", with nothing above or beside the map": ", with a space between rows",
+}
 
 
 class RoverPage(Page):
     title = "Rover"
     lead = f"Draw, then Go. As values spread, darker ground is worth more.\n{KEY}"
+    status_lines = 4
     speeds = (0.05, 0.1, 0.25, 1, 4, 16)
     presets: ClassVar[dict[str, dict[str, Any]]] = {
         "Values spread from a rock": {"speed": 0.05},
         "The textbook's slippery world": {"map": _TEXTBOOK, "slip": 0.2, "speed": 0.05},
         "Values fill a maze": {"map": "maze", "rows": 21, "columns": 21, "speed": 0.25},
         "Race: nearest or richest": {**_RACE, "map": "clusters", "rocks": 18},
-        "Race: a map or a camera": {**_RACE, "rocks": 5, "lower": "explorer", "seed": 1},
+        "Race: a map or a camera": {**_RACE, "rocks": 5, "lower": "explorer", "number": 1},
         "Race: on ice": {**_RACE, "lower": "learner", "slip": 0.2},
     }
 
@@ -51,13 +60,15 @@ class RoverPage(Page):
 
     def __init__(self) -> None:
         self._values = Curves("sweep", "value of the start")
-        names = [f"{sign} {place} rover" for sign, place in zip(ROVER_SIGNS, _PLACES, strict=True)]
+        names = [f"{sign} {place} rover" for sign, place in zip(ROVER_SIGNS, PLACES, strict=True)]
         self._harvest = Curves("moves", "rocks", names)
         self._parameters = ParameterFields(ROVERS)
         own = {
             "watch": fields.choice("Watch", ["values spread", "a race"]),
             "pen": fields.choice("The mouse", {**_PENS, "erases": "."}, live=True),
-            "map": fields.choice("Map", [*_LANDSCAPES, _TEXTBOOK]),
+            "map": fields.choice("Map", [*_LANDSCAPES, _TEXTBOOK, _DRAWN]),
+            "drawing": fields.text("The drawing's rows", _BLANK_MAP, MAX_ROWS * (MAX_COLUMNS + 1)),
+            "number": fields.whole("Map number", 0, 0, MAX_MAP_NUMBER),
             "rows": fields.whole("Rows", 11, 3, MAX_ROWS),
             "columns": fields.whole("Columns", 11, 3, MAX_COLUMNS),
             "rocks": fields.whole("Rocks", 1, 0, MAX_ROCKS),
@@ -69,21 +80,15 @@ class RoverPage(Page):
             **self._parameters.fields,
         }
         own["upper"].widget.value, own["lower"].widget.value = "planner", "rich"
-        self._recipe = self._source = ""
         super().__init__(own, Board("The map", self.paint), [self._values.view, self._harvest.view])
 
     def setup(self) -> Callable[[], None]:
         self._hide_unused()
-        terrain, recipe = self._generate()
-        source = recipe
-        if recipe == self._recipe:  # What the mouse drew lasts until another map is asked for.
-            terrain, source = self.scene.terrain, self._source
-        stage = self._stage()
-        with self.fields["reward"].blamed():
-            scene = stage(terrain)
+        terrain, source = self._map()
+        scene = self._scene(terrain)
 
         def start() -> None:
-            self._recipe, self._source, self._restage, self.scene = recipe, source, stage, scene
+            self._source, self.scene = source, scene
             self._write_script()
 
         return start
@@ -110,59 +115,71 @@ class RoverPage(Page):
         return self.scene.picture()
 
     def subject(self) -> str:
-        return "{}x{} map".format(*self.scene.terrain.shape)
+        kind, (rows, columns) = self.fields["map"].value, self.scene.terrain.shape
+        number = f" no. {self.fields['number'].value}" if kind in _LANDSCAPES else ""
+        return f"{kind.capitalize()}{number}, {rows} rows of {columns}"
 
     def ending(self) -> str:
-        return "print(terrain)\nterrain.plot()"
+        return self.scene.ending()
 
-    def forget(self) -> None:
-        self._recipe = ""
+    def address(self) -> tuple[str, bool]:
+        """A drawing is a field here, so the address holds it too."""
+        return super().address()[0], True
 
     async def paint(self, touched: list[tuple[int, int]]) -> None:
-        """Change the map, and begin again on it. In a race, either copy stands for the map."""
+        """In a race, either copy stands for the map."""
+        await self._alter(lambda terrain: _painted(terrain, touched, self.fields["pen"].value))
+
+    async def _alter(self, change: Callable[[cs.Terrain], str]) -> None:
+        """Write the changed map into its field, and begin again on it."""
+        mistaken = any(has_mistake(field.view) for field in self.fields.values())
+        if mistaken or change(self.scene.terrain).split() == str(self.scene.terrain).split():
+            return
         async with self.drawing():
-            terrain = _painted(self.scene.terrain, touched, self.fields["pen"].value)
-            if terrain != self.scene.terrain:
-                self.scene = self._restage(terrain)
-                self._source = f'cs.Terrain.parse("""\n{terrain}\n""")'
-                self._write_script()
+            self.fill({"map": _DRAWN, "drawing": change(self.scene.terrain)})
+            self.setup()()
 
     def _hide_unused(self) -> None:
         racing = self.fields["watch"].value == "a race"
-        self._parameters.show(*(self.fields[place].value for place in _PLACES if racing))
+        kind = self.fields["map"].value
+        self._parameters.show(*(self.fields[place].value for place in PLACES if racing))
         for names, used in [
             (("reward", "discount"), not racing),
-            (_PLACES, racing),
-            (("rows", "columns", "rocks"), self.fields["map"].value != _TEXTBOOK),
+            ((*PLACES, "seed"), racing),
+            (("number", "rows", "columns", "rocks"), kind in _LANDSCAPES),
+            (("drawing",), kind == _DRAWN),
         ]:
             for name in names:
                 self.fields[name].view.visible = used
 
-    def _generate(self) -> tuple[cs.Terrain, str]:
+    def _map(self) -> tuple[cs.Terrain, str]:
         """Return the map that the fields ask for, and its code."""
         if (landscape := self.fields["map"].value) == _TEXTBOOK:
             return cs.Terrain.parse(_TEXTBOOK_MAP), f"cs.Terrain.parse({_TEXTBOOK_MAP!r})"
-        rows, columns, rocks, seed = (
-            self.fields[name].value for name in ("rows", "columns", "rocks", "seed")
+        if landscape == _DRAWN:
+            with reworded(self.fields["drawing"], _WORDS):
+                terrain = _drawn(self.fields["drawing"].value)
+            return terrain, f'cs.Terrain.parse("""\n{terrain}\n""")'
+        rows, columns, rocks, number = (
+            self.fields[name].value for name in ("rows", "columns", "rocks", "number")
         )
-        options = {"rocks": rocks, **_LANDSCAPES[landscape], "rng": seed}
+        options = {"rocks": rocks, **_LANDSCAPES[landscape], "rng": number}
         if "clusters" in options:
             options["clusters"] = min(options["clusters"], rocks)
-        with self.fields["rocks"].blamed():
+        with reworded(self.fields["rocks"], _WORDS):
             terrain = cs.Terrain.random((rows, columns), **options)
         return terrain, spell_call("Terrain.random", (rows, columns), **options)
 
-    def _stage(self) -> Callable[[cs.Terrain], Spread | Race]:
-        """Return what starts the chosen scene on a map."""
+    def _scene(self, terrain: cs.Terrain) -> Spread | Race:
         if self.fields["watch"].value == "a race":
-            rovers = [self._rover(self.fields[place]) for place in _PLACES]
-            slip, seed = self.fields["slip"].value, self.fields["seed"].value
-            return partial(Race, rovers=rovers, slip=slip, seed=seed)
+            rovers = [self._rover(self.fields[place]) for place in PLACES]
+            return Race(terrain, rovers, self.fields["slip"].value, self.fields["seed"].value)
         prices = {name: self.fields[name].value for name in ("reward", "discount", "slip")}
-        return partial(Spread, prices=prices)
+        with reworded(self.fields["reward"], _WORDS):
+            return Spread(terrain, prices)
 
     def _rover(self, field: fields.Field) -> Entrant:
-        with field.blamed():
+        with reworded(field):
             make = self._parameters.maker(field.value)
             make()
         return field.value, make
@@ -172,7 +189,18 @@ class RoverPage(Page):
         self.scene.write(self.script)
 
 
-def _painted(terrain: cs.Terrain, touched: list[tuple[int, int]], symbol: str) -> cs.Terrain:
+def _drawn(text: str) -> cs.Terrain:
+    """Read rows that have spaces between them. They may have come from a link."""
+    rows = text.split()
+    if len(rows) > MAX_ROWS or any(len(row) > MAX_COLUMNS for row in rows):
+        raise cs.InputError(f"A drawing may have up to {MAX_ROWS} rows of {MAX_COLUMNS} patches.")
+    terrain = cs.Terrain.parse("\n".join(rows))
+    if len(terrain.starts) != 1:
+        raise cs.InputError(f"A drawing needs one start, S, and this has {len(terrain.starts)}.")
+    return terrain
+
+
+def _painted(terrain: cs.Terrain, touched: list[tuple[int, int]], symbol: str) -> str:
     """Write a symbol on some patches. There is always one start, so nothing covers it."""
     symbols = np.array([list(line) for line in str(terrain).split()])
     for board_row, column in touched:
@@ -183,4 +211,4 @@ def _painted(terrain: cs.Terrain, touched: list[tuple[int, int]], symbol: str) -
             symbols[row, column] = symbol
         elif symbols[row, column] == ".":
             symbols[symbols == "S"], symbols[row, column] = ".", "S"
-    return cs.Terrain.parse("\n".join(map("".join, symbols)))
+    return " ".join(map("".join, symbols))

@@ -10,9 +10,9 @@ from cellsteer.app.board import Board, Mark, Shape
 from cellsteer.base.checks import Cells, Floats
 from cellsteer.base.patches import GROUND, PIT, ROCK, WALL
 from cellsteer.plots.figures import FRAME, INK, PALETTE
-from cellsteer.plots.terrains import KIND_COLOURS, value_scale
+from cellsteer.plots.terrains import KIND_COLOURS, STRANDED_COLOUR, value_scale
 
-KEY = "◆ rock   ✖ pit   ▨ wall   ○ start"
+KEY = "◆ rock   ✖ pit   ▨ wall   ○ start\nGrey ground reaches no rock or pit."
 ROVER_SIGNS = ("●", "▲")
 
 # SVG paths, relative to the middle of a patch.
@@ -26,10 +26,11 @@ _ARROW = np.array([(0, -0.42), (0.16, -0.06), (-0.16, -0.06)])
 _RIGHT_TURN = np.array([[0, 1], [-1, 0]])
 
 _SHADES = 64
-_GROUND, _WALL, _PIT, _GAP = range(_SHADES, _SHADES + 4)
+_GROUND, _WALL, _PIT, _STRANDED, _GAP = range(_SHADES, _SHADES + 5)
 _COLOURS = (
     *value_scale((0, 1)).to_rgba(np.linspace(0, 1, _SHADES)),
     *(KIND_COLOURS[kind] for kind in (GROUND, WALL, PIT)),
+    STRANDED_COLOUR,
     "white",
 )
 _MOST_NUMBERED = 12  # Patches a side.
@@ -39,19 +40,24 @@ def show_plan(board: Board, plan: cs.Plan) -> None:
     """Shade by value, with the best moves as arrows, and the numbers too if they fit."""
     terrain, values = plan.terrain, plan.values
     grid = _patches(terrain)
+    grid[plan.stranded] = _STRANDED  # Its values may fall without end, and would take the scale.
     shaded = grid == _GROUND
-    low, high = values[shaded].min(), values[shaded].max()
-    grid[shaded] = (_SHADES - 1) * (values[shaded] - low) / (high - low or 1)
+    if shaded.any():
+        low, high = values[shaded].min(), values[shaded].max()
+        grid[shaded] = (_SHADES - 1) * (values[shaded] - low) / (high - low or 1)
 
     numbered = max(terrain.shape) <= _MOST_NUMBERED
     numbers = [
         Mark(row, column, INK, f"{values[row, column]:z.2f}", size=0.215)
         for row, column in np.argwhere(shaded & ~terrain.rocks & numbered)
     ]
-    # Where all four moves tie, no news has arrived, and arrows would only be noise.
-    moves = plan.policy & ~plan.policy.all(axis=-1, keepdims=True)
-    arrows = _arrows(moves, _ARROWHEAD if numbered else _ARROW)
+    arrows = _arrows(clear_moves(plan), _ARROWHEAD if numbered else _ARROW)
     board.show(grid, _COLOURS, numbers, [*_features(terrain), arrows])
+
+
+def clear_moves(plan: cs.Plan) -> NDArray[np.bool_]:
+    """Where all four moves tie, no news has arrived, and arrows would only be noise."""
+    return plan.policy & ~plan.policy.all(axis=-1, keepdims=True) & ~plan.stranded[..., None]
 
 
 def show_race(board: Board, terrains: Sequence[cs.Terrain], trails: Sequence[ArrayLike]) -> None:

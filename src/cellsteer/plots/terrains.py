@@ -27,7 +27,7 @@ from cellsteer.plots.lattices import block_side
 
 KIND_COLOURS = {GROUND: "#f3e9d8", WALL: "#4a5168", ROCK: "#e69f00", PIT: "#882255"}
 
-_STRANDED_COLOUR = "#c9c6c4"
+STRANDED_COLOUR = "#c9c6c4"
 # Darker is worth more. Lightness alone carries the order, and dark text stays legible throughout.
 _WORTH = LinearSegmentedColormap.from_list("worth", ["#fffdf2", "#d3ebd3", "#86cbc4", "#4f9bd0"])
 
@@ -115,7 +115,7 @@ def value_map(
     shaded = ground & np.isfinite(values)
     scale = value_scale(limits)
     colours = _colours_of(kinds)
-    colours[ground] = _bytes_of([_STRANDED_COLOUR])
+    colours[ground] = _bytes_of([STRANDED_COLOUR])
     colours[shaded] = scale.to_rgba(values[shaded], bytes=True)
     ax = _draw_patches(colours, ax)
 
