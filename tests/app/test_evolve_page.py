@@ -49,7 +49,7 @@ def assert_repeated(page):
     caption, key = page._key.object.split("<br>")
     frames = names["labels"] + 1 if "wall" in key else names["frames"]
     numbers = list(map(int, re.findall(r"\d+", caption)))
-    assert f"rule {names['rule'].name}" in status
+    assert f"best so far: {names['rule'].name}" in status
     if frames.ndim == 3:
         side = frames.shape[1]
         tiles = np.pad(shown, (0, 1)).reshape(3, side + 1, 3, side + 1).swapaxes(1, 2)
@@ -80,6 +80,7 @@ OTHERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", Evolve.presets | OTHERS)
 def test_the_script_repeats_the_screen(preset, capsys):
     page = started(**(Evolve.presets | OTHERS)[preset], seed=4)
@@ -110,10 +111,10 @@ def test_the_filter_has_a_key_and_leaves_the_rule_in_sight(monkeypatch):
     monkeypatch.setattr(cs.Evolution, "leader", cs.Rule.parse("gkl"))
     page = started(filter=True)
     page.advance(1)
-    assert "rule gkl" in page.draw()
-    assert "rule gkl" in page.subject()
+    assert "best so far: gkl" in page.draw()
+    assert page.subject() == "density by gkl"
     domains = repeated(page)["particles"].domains
-    swatches = re.findall(r"background: #(\w+)'></span>(\S+)", page._key.object)
+    swatches = re.findall(r"background: #(\w+)'></span> (.+?)<", page._key.object)
     assert len(swatches) == len(domains) + 1 > 2
     on_board = [bytes(map(int, rgba[:3])).hex() for rgba in page.board.frame["palette"][:-1]]
     assert [colour for colour, _ in swatches] == on_board

@@ -32,7 +32,10 @@ _TEST_STARTS = 2000
 _TEST_STARTS_IN_TURN = 200  # Cells that take turns are far slower.
 _DENSITIES = [0.5, 0.3, 0.4, 0.45, 0.55, 0.6, 0.7]
 _TITLE_CHARACTERS = 90
-_SWATCH = "<span style='padding: 0 8px; border: 1px solid {}; background: {}'></span>&nbsp;{}"
+_SWATCH = (
+    "<span style='white-space: nowrap; margin-right: 12px'>"
+    "<span style='padding: 0 8px; border: 1px solid {}; background: {}'></span> {}</span>"
+)
 
 
 class Evolve(Page):
@@ -74,7 +77,8 @@ class Evolve(Page):
 
     def view(self) -> pn.viewable.Viewable:
         view = super().view()
-        stage: Any = next(each for each in view.select(pn.Column) if self.board in each)
+        columns: list[Any] = view.select(pn.Column)
+        stage = next(each for each in columns if self.board in each)
         stage.insert(stage.index(self.board), self._key)
         return view
 
@@ -118,7 +122,7 @@ class Evolve(Page):
             f"score {self._score.value:.3f} (baseline: {self._score.baseline:.3f})\n"
             f"this start is {'' if self._solved else 'not '}solved at step {self._problem.steps:,}"
             f"{' (the last tenth has no noise)' if rule.noise else ''}\n"
-            f"rule {rule.name}"
+            f"best so far: {rule.name}"
         )
 
     def chart(self) -> None:
@@ -144,7 +148,7 @@ class Evolve(Page):
         return figure
 
     def subject(self) -> str:
-        rule = f", rule {self._leader.name}" if self._leader else ""
+        rule = f" by {self._leader.name}" if self._leader else ""
         return textwrap.fill(f"{self._task_name}{rule}", _TITLE_CHARACTERS)
 
     def ending(self) -> str:
@@ -165,7 +169,7 @@ class Evolve(Page):
             'print(f"score {score.value:.3f} (baseline: {score.baseline:.3f})")\n'
             'verdict = "solved" if solved else "not solved"\n'
             'print(f"this start is {verdict} at step {len(frames) - 1:,}")\n'
-            f'print("rule", rule.name)\n{figure}'
+            f'print("best so far:", rule.name)\n{figure}'
         )
 
     @property
@@ -230,7 +234,7 @@ class Evolve(Page):
 
 
 def _key(names: Sequence[str], colours: Sequence[Any]) -> str:
-    return " &emsp;".join(
-        _SWATCH.format(GAP_COLOUR, to_hex(colour), html.escape(name).replace(" ", "&nbsp;"))
+    return " ".join(
+        _SWATCH.format(GAP_COLOUR, to_hex(colour), html.escape(name))
         for name, colour in zip(names, colours, strict=True)
     )

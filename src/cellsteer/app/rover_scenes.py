@@ -76,7 +76,7 @@ class Spread:
         return (
             f'print(f"sweep {{plan.sweeps}}, the start {start}")\n'
             "values = plan.values.copy()\n"
-            'values[plan.stranded] = -float("inf")  # Drawn grey.\n'
+            'values[plan.stranded] = float("nan")  # Drawn grey.\n'
             "moves = plan.policy & ~plan.policy.all(axis=-1, keepdims=True)\n"
             "plots.value_map(terrain.kinds, values, moves)"
         )
@@ -86,7 +86,7 @@ class Spread:
 
     def picture(self) -> Figure:
         figure, ax = plots.figure(figsize=(7, 6))
-        values = np.where(self.plan.stranded, -np.inf, self.plan.values)
+        values = np.where(self.plan.stranded, np.nan, self.plan.values)
         plots.value_map(self.terrain.kinds, values, rover_art.clear_moves(self.plan), ax)
         return figure
 
