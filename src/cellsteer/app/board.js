@@ -1,112 +1,108 @@
-// Draws a grid of palette colours with marks on it, and reports the cells that a pointer crosses.
+// The board's tools, canvas and cursor. `board.py` puts the other `board_*.js` files before this one.
 
-function pixelsOf({ rows, columns, bits, data, palette }) {
-  const bytes = atob(data);
-  const colours = new Uint32Array(new Uint8Array(palette.flat()).buffer);
-  const pixels = new Uint32Array(bytes.length * (bits ? 8 : 1));
-  for (let at = 0, to = 0; at < bytes.length; at++) {
-    const byte = bytes.charCodeAt(at);
-    if (!bits) pixels[to++] = colours[byte];
-    else for (let bit = 7; bit >= 0; bit--) pixels[to++] = colours[(byte >> bit) & 1];
-  }
-  return new ImageData(new Uint8ClampedArray(pixels.buffer, 0, 4 * rows * columns), columns);
-}
-
-function drawShapes(pen, shapes, cell) {
-  pen.save();
-  pen.scale(cell, cell);
-  pen.lineJoin = "round";
-  for (const [path, colour, width] of shapes) {
-    pen.fillStyle = pen.strokeStyle = colour;
-    pen.lineWidth = width;
-    if (width) pen.stroke(new Path2D(path));
-    else pen.fill(new Path2D(path));
-  }
-  pen.restore();
-}
-
-function drawMarks(pen, marks, cell) {
-  pen.textAlign = "center";
-  pen.textBaseline = "middle";
-  for (const [row, column, colour, text, size] of marks) {
-    const [x, y] = [(column + 0.5) * cell, (row + 0.5) * cell];
-    pen.fillStyle = colour;
-    if (text) {
-      pen.font = `bold ${size * cell}px system-ui, sans-serif`;
-      pen.fillText(text, x, y, 0.9 * cell);
-      continue;
-    }
-    const radius = Math.max(0.36 * cell, 4.5 * devicePixelRatio);
-    pen.beginPath();
-    pen.arc(x, y, radius, 0, 2 * Math.PI);
-    pen.strokeStyle = "white";
-    pen.lineWidth = radius / 4;
-    pen.fill();
-    pen.stroke();
-  }
-}
-
-// Setting a canvas's size allocates it afresh, even if the size is the same.
-function resize(canvas, width, height) {
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-}
+const REST_OF_PAGE = 225; // CSS pixels above and below the canvas.
+const KEYS = "Arrows move the cursor, plus and minus zoom, and 0 shows the whole board.";
 
 export function render({ model, el }) {
-  const canvas = document.createElement("canvas");
-  const source = document.createElement("canvas");
-  canvas.setAttribute("role", "img");
-  el.append(canvas);
-  let room = 0;
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const canvas = make("canvas", { tabIndex: 0, role: "application", ariaLabel: model.description });
+  canvas.ariaDescription = model.drawable ? `${KEYS} Space draws.` : KEYS;
+  const [tools, pane, mark] = ["tools", "window", "cursor"].map((className) => make("div", { className }));
+  const place = make("span", { className: "place", ariaLive: "polite" });
+  const [view, picture] = [new View(), new Picture()];
+  let [room, chosen, cursor, due] = [0, null, null, false];
 
-  function draw() {
-    const { rows, columns, marks, shapes, serial } = model.frame;
-    if (!rows || !room) return;
-    const tallest = Math.max(320, innerHeight - 190);
-    const most = Math.max(1, Math.min(room - 2, (tallest * columns) / rows)) * devicePixelRatio;
-    const whole = most - (most % columns); // Whole pixels for each cell leave no moiré.
-    const across = Math.round(whole > 0.75 * most ? whole : most);
-    canvas.style.width = `${across / devicePixelRatio}px`;
-    resize(canvas, across, Math.ceil((across * rows) / columns));
-    resize(source, columns, rows);
-    source.getContext("2d").putImageData(pixelsOf(model.frame), 0, 0);
-    const pen = canvas.getContext("2d");
-    pen.imageSmoothingEnabled = across % columns > 0 && across < 2 * columns;
-    pen.drawImage(source, 0, 0, canvas.width, canvas.height);
-    drawShapes(pen, shapes, canvas.width / columns);
-    drawMarks(pen, marks, canvas.width / columns);
-    canvas.setAttribute("aria-label", model.description);
-    canvas.dataset.frame = serial;
-    model.send_msg({ shown: serial });
-  }
-
-  let last = null;
-
-  function touch(event) {
-    const box = canvas.getBoundingClientRect();
-    const here = [
-      ((event.clientY - box.top) / box.height) * model.frame.rows,
-      ((event.clientX - box.left) / box.width) * model.frame.columns,
-    ];
-    const from = last ?? here;
-    const hops = Math.max(1, Math.ceil(Math.hypot(here[0] - from[0], here[1] - from[1])));
-    const cells = Array.from({ length: hops }, (_, hop) =>
-      here.map((end, axis) => Math.floor(from[axis] + ((end - from[axis]) * (hop + 1)) / hops)),
-    );
-    last = here;
-    model.send_msg({ cells });
-  }
-
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    touch(event);
+  const board = {
+    tool: () => (model.drawable ? chosen : "Move"),
+    draw: (cells) => model.drawable && model.send_msg({ cells }),
+    pan([down, across]) {
+      view.moveTo(view.y - down, view.x - across);
+      paintSoon();
+    },
+    zoom(factor, point) {
+      if (view.cell) view.zoomBy(factor, point);
+      paintSoon();
+    },
+    point(point) {
+      cursor = point && view.placeOf(point).map(Math.floor);
+      showCursor();
+    },
+    // Moves the cursor, which starts in the middle of the view, and returns its cell.
+    walk([down, across]) {
+      if (!cursor || !view.shows(cursor)) board.point([view.height / 2, view.width / 2]);
+      cursor = [clamp(cursor[0] + down, 0, view.rows - 1), clamp(cursor[1] + across, 0, view.columns - 1)];
+      view.reveal(cursor);
+      paintSoon();
+      return cursor;
+    },
   };
-  canvas.onpointermove = (event) => last && touch(event);
-  canvas.onlostpointercapture = () => (last = null);
 
-  model.on("frame", draw);
+  function button(textContent, title, onclick, more) {
+    return tools.appendChild(make("button", { textContent, title, onclick, ...more }));
+  }
+
+  function toggle(name, title, more) {
+    function choose() {
+      chosen = chosen === name ? null : name;
+      showTools();
+    }
+    return button(name, title, choose, { hidden: !model.drawable, ...more });
+  }
+
+  button("+", "Zoom in, or Ctrl and the wheel", () => board.zoom(ZOOM_STEP), { ariaLabel: "Zoom in" });
+  button("−", "Zoom out", () => board.zoom(1 / ZOOM_STEP), { ariaLabel: "Zoom out" });
+  button("Fit", "Show the whole board", () => board.zoom(0));
+  const toggles = [
+    toggle("Move", "A drag moves the board, as one with the right button always does"),
+    toggle("Draw", "A finger draws in any direction, and does not scroll", { className: "for-fingers" }),
+  ];
+  button("Clear", "Empty the board", () => model.send_msg({ clear: true }), { hidden: !model.clearable });
+  tools.append(place);
+  pane.append(canvas, mark);
+  el.append(tools, pane);
+
+  function showTools() {
+    for (const each of toggles) each.ariaPressed = each.textContent === chosen;
+    const moving = board.tool() === "Move";
+    canvas.style.cursor = moving ? "grab" : "crosshair";
+    canvas.style.touchAction = chosen === "Draw" || (moving && view.zoom > 1) ? "none" : "pan-y";
+  }
+
+  function showCursor() {
+    mark.hidden = !cursor || !view.shows(cursor);
+    const text = mark.hidden ? "" : `row ${cursor[0]}\ncolumn ${cursor[1]}`;
+    if (place.textContent !== text) place.textContent = text;
+    if (mark.hidden) return;
+    const [top, left, side] = [...view.pointOf(cursor), view.cell].map((n) => `${n / devicePixelRatio}px`);
+    Object.assign(mark.style, { top, left, width: side, height: side });
+  }
+
+  function paint() {
+    due = false;
+    const { frame } = model;
+    if (!frame.rows || !room) return;
+    const sides = [Math.max(1, room - 2), Math.max(320, innerHeight - REST_OF_PAGE)];
+    const isNew = frame !== picture.frame;
+    view.arrange(frame, ...sides.map((side) => Math.floor(side * devicePixelRatio)));
+    picture.paint(canvas, frame, view);
+    showCursor();
+    showTools();
+    if (!isNew) return;
+    canvas.dataset.frame = frame.serial;
+    model.send_msg({ shown: frame.serial });
+  }
+
+  function paintSoon() {
+    if (!due) requestAnimationFrame(paint);
+    due = true;
+  }
+
+  hearPointers(canvas, view, board);
+  hearKeys(canvas, view, board);
+  model.on("frame", paint);
   const observer = new ResizeObserver(([{ contentRect }]) => {
     room = contentRect.width;
-    requestAnimationFrame(draw);
+    paintSoon();
   });
   observer.observe(el);
   model.on("remove", () => observer.disconnect());

@@ -1,4 +1,4 @@
-"""The board: a canvas that shows a grid, and hears of the cells that a mouse or finger crosses."""
+"""The board: a grid that pans and zooms, and hears of the cells that the user draws on."""
 
 import base64
 from collections.abc import Callable, Coroutine, Iterable, Sequence
@@ -15,10 +15,24 @@ from cellsteer.base.checks import Cells
 from cellsteer.plots.figures import INK
 
 Touch = Callable[[list[tuple[int, int]]], Coroutine[Any, Any, None]]
+Clear = Callable[[], Coroutine[Any, Any, None]]
 
-_STYLE = (
-    "canvas { display: block; border: 1px solid #9aa1b1; touch-action: none; cursor: crosshair; }"
-)
+_SCRIPTS = ("board_picture.js", "board_view.js", "board_gestures.js", "board.js")
+_STYLE = """
+.tools { display: flex; align-items: center; gap: 4px; margin-bottom: 5px; white-space: nowrap; }
+button { font: inherit; min-width: 30px; height: 28px; flex: none; cursor: pointer; }
+button { background: white; border: 1px solid #ccc; border-radius: 4px; }
+button[aria-pressed="true"] { background: #1c2541; color: white; }
+button:disabled { cursor: default; }
+.place { color: #5d6878; font-size: 12px; line-height: 14px; white-space: pre; margin-left: 4px; }
+.window { position: relative; width: fit-content; overflow: hidden; border: 1px solid #9aa1b1; }
+.window:has(:focus-visible) { outline: 2px solid #0072b2; }
+canvas { display: block; outline: none; user-select: none; -webkit-user-select: none; }
+.cursor { position: absolute; pointer-events: none; }
+.cursor { box-shadow: 0 0 0 1px white, 0 0 0 3px #d55e00; }
+@media (pointer: coarse) { button { min-width: 36px; height: 36px; } }
+@media not (any-pointer: coarse) { .for-fingers { display: none; } }
+"""
 
 
 class Mark(NamedTuple):
@@ -43,16 +57,25 @@ class Shape(NamedTuple):
 class Board(pn.custom.JSComponent):
     frame = param.Dict(default={"serial": 0})
     description = param.String(doc="For a screen reader.")
+    drawable = param.Boolean()
+    clearable = param.Boolean()
 
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _esm = "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS)
     _stylesheets = [_STYLE]  # noqa: RUF012
 
-    def __init__(self, description: str, on_touch: Touch | None = None) -> None:
+    def __init__(
+        self, description: str, on_touch: Touch | None = None, on_clear: Clear | None = None
+    ) -> None:
+        """Without `on_touch` the board only pans and zooms. `on_clear` brings a Clear button."""
         super().__init__(  # type: ignore[no-untyped-call]
-            description=description, sizing_mode="stretch_width", margin=(4, 10)
+            description=description,
+            drawable=bool(on_touch),
+            clearable=bool(on_clear),
+            sizing_mode="stretch_width",
+            margin=(4, 10),
         )
         self.shown = 0  # The serial number of the last frame that the browser has drawn.
-        self._on_touch = on_touch
+        self._on_touch, self._on_clear = on_touch, on_clear
 
     @property
     def behind(self) -> int:
@@ -83,8 +106,9 @@ class Board(pn.custom.JSComponent):
         # As a parameter, `shown` would be held back for 50 ms each time, and the frames with it.
         if "shown" in data:
             self.shown = int(data["shown"])
-            return
-        rows, columns = range(self.frame["rows"]), range(self.frame["columns"])
-        cells = [(int(y), int(x)) for y, x in data["cells"] if y in rows and x in columns]
-        if cells and self._on_touch:
-            pn.state.execute(partial(self._on_touch, cells))
+        elif "clear" in data and self._on_clear:
+            pn.state.execute(self._on_clear)
+        elif "cells" in data and self._on_touch:
+            rows, columns = range(self.frame["rows"]), range(self.frame["columns"])
+            if cells := [(int(y), int(x)) for y, x in data["cells"] if y in rows and x in columns]:
+                pn.state.execute(partial(self._on_touch, cells))
