@@ -23,6 +23,7 @@ USUAL_SUITES = (
     "patterns",
     "sweeps",
     "app",
+    "classroom",
     "resources",
     "survey",
 )

@@ -51,7 +51,11 @@ def rows() -> Iterator[Row]:
     if not (chromium := shutil.which("chromium")):
         yield Row("The laboratory", verdict="skipped: Chromium is not installed")
         return
-    with machine.pinned(machine.ALL_CORES), _served() as address, sync_playwright() as playwright:
+    with (
+        machine.pinned(machine.ALL_CORES),
+        served() as (_, address),
+        sync_playwright() as playwright,
+    ):
         browser = playwright.chromium.launch(executable_path=chromium)
         tab = browser.new_page(viewport={"width": 1366, "height": 768})
         tab.set_default_timeout(PATIENCE)
@@ -69,11 +73,11 @@ def rows() -> Iterator[Row]:
 
 
 @contextmanager
-def _served() -> Iterator[str]:
+def served() -> Iterator[tuple[subprocess.Popen[str], str]]:
     command = [sys.executable, "-m", "cellsteer", "app", "--port", "0", "--no-open"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield re.search(r"http\S+", server.stdout.readline())[0]
+            yield server, re.search(r"http\S+", server.stdout.readline())[0]
         finally:
             server.kill()
 

@@ -78,6 +78,17 @@ def test_what_is_learned_on_screen_is_applied():
     assert abs(shown(page).mean() - held) < 0.02
 
 
+def test_what_was_learned_outlasts_a_change_of_agents():
+    page = page_with(size=16)
+    page.advance(200)
+    learned = page.table().filter(regex=r"p\d").iloc[-1]
+    page.fill({"controller": "applying", "agents": 3})
+    page.advance(2)
+    shown(page)
+    assert len(page._written) == 3
+    assert (page.table().filter(regex=r"p\d").iloc[-1] == learned).all()
+
+
 def test_a_long_table_is_thinned_and_keeps_its_ends(monkeypatch):
     monkeypatch.setattr("cellsteer.app.steer.MAX_RECORDS", 4)
     page = page_with()

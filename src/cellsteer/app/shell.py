@@ -52,7 +52,7 @@ def laboratory() -> pn.viewable.Viewable:
 
 
 def _laboratory(opened: WeakSet[Page], link: Mapping[str, str] | None) -> pn.viewable.Viewable:
-    """Take the query of the tab's address. A notebook has none of its own."""
+    """Take the query of the tab's address. A notebook's window is not ours, so it gives None."""
     pages: dict[str, Page] = {}
     kinds, query = {kind.title: kind for kind in PAGES}, dict(link or {})
     first = query.pop("page", "").capitalize()
@@ -60,7 +60,7 @@ def _laboratory(opened: WeakSet[Page], link: Mapping[str, str] | None) -> pn.vie
         label="Page", options=list(kinds), color="primary", variant="outline"
     )
     body = pn.Column(sizing_mode="stretch_width")
-    window = Window(owned=link is not None, margin=0)
+    window = Window(margin=0)
 
     def note_address() -> None:
         unsaved = not all(page.address()[1] for page in pages.values())
@@ -91,7 +91,8 @@ def _laboratory(opened: WeakSet[Page], link: Mapping[str, str] | None) -> pn.vie
         pn.state.on_session_destroyed(close)
     name = pn.pane.HTML("<h1 style='margin: 0; font-size: 24px'>cellsteer</h1>")
     head = pn.FlexBox(name, tabs, sizing_mode="stretch_width")
-    return pn.Column(window, head, body, sizing_mode="stretch_width", styles=_PAGE_STYLE)
+    parts = [head, body] if link is None else [window, head, body]
+    return pn.Column(*parts, sizing_mode="stretch_width", styles=_PAGE_STYLE)
 
 
 def _link() -> dict[str, str]:

@@ -60,7 +60,7 @@ class Steer(Page):
             **self._parameters.fields,
             "goal": fields.text("Live cells to end with", ""),
             "target": fields.real("Target density", 0.22),
-            "agents": fields.whole("Agents", 20, 1, MAX_AGENTS),
+            "agents": fields.whole("Agents", 20, 1, MAX_AGENTS, live=True),
             **self._world_fields.fields,
             "epochs": fields.whole("Epochs learned beforehand", 0, 0, MAX_EPOCHS),
             "method": fields.choice("Learned beforehand by", _METHODS),
@@ -226,7 +226,10 @@ class Steer(Page):
     def _engage(self) -> None:
         """Hand the cells to the controller that is chosen, unless it has them already."""
         name = self.fields["controller"].value
-        values = [field.widget.value for field in self._parameters.fields.values()]
+        if (agents := self.fields["agents"].value) != self._agents:
+            self._agents = agents
+            self.script.add(f"agents = {agents}")
+        values = [agents, *(field.widget.value for field in self._parameters.fields.values())]
         if (name, values) == (self._engaged, self._values):
             return
         steering, guide, refusal = None, None, ""

@@ -13,7 +13,7 @@ export function render({ model, el, view }) {
     [alert.textContent, alert.hidden] = [text, !text];
   }
 
-  const timer = setInterval(() => {
+  setInterval(() => {
     if (lost) return;
     if (asked === null) {
       asked = performance.now();
@@ -26,8 +26,6 @@ export function render({ model, el, view }) {
     asked = null;
     if (!lost) say("");
   });
-  model.on("remove", () => clearInterval(timer));
-  if (!model.owned) return;
 
   view.model.document.on_event("connection_lost", () => {
     lost = true;

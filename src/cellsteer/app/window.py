@@ -13,7 +13,6 @@ _STYLE = """
 
 
 class Window(pn.custom.JSComponent):
-    owned = param.Boolean(doc="Whether it is the laboratory's own, and not a notebook's.")
     query = param.String(doc="Of its address.")
     unsaved = param.Boolean(doc="Whether to ask before leaving, as the address does not keep all.")
 
