@@ -1,8 +1,8 @@
 """A class on one server: the time that Pause takes, and the server's memory for each tab.
 
 The pupils' tabs are plain connections that answer as a browser does, since each pupil's browser
-runs on a machine of its own. Pause is timed from the click until Go is enabled and the last frame has
-come. The figure is the worst of all the running tabs, each paused five times in turn.
+runs on a machine of its own. Pause is timed from the click until Go is enabled and the last frame
+has come. The figure is the worst of all the running tabs, each paused five times in turn.
 """
 
 import asyncio

@@ -142,6 +142,7 @@ def test_a_mistake_in_the_world_stands_at_its_field_and_the_old_world_goes_on(na
     page.fill({name: text})
     asyncio.run(page.restart())
     assert message in page.fields[name].message.object
+    assert f"{name}=" not in page.fields[name].message.object
     assert page.advance(1)
 
 
@@ -210,6 +211,8 @@ def test_a_stroke_enters_the_data_at_once():
     page = page_with(size=8)
     paint(page, 1, (1, 1), (4, 4), (6, 6))
     assert page.table()["density"].tolist() == [shown(page).mean()]
+    asyncio.run(page._clear())
+    assert page.table()["density"].tolist() == [shown(page).mean()] == [0]
 
 
 def test_go_and_pause_during_a_setup_let_it_finish():

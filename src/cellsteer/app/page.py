@@ -117,7 +117,7 @@ class Page(ABC):
         self._drawn_on = False
         self._preset.widget.param.watch(self._choose_preset, "value")
         for field in self.fields.values():
-            field.widget.param.watch(self._redraw if field.live else self._field_changed, "value")
+            field.widget.param.watch(partial(self._field_changed, field), "value")
         self.setup()()
         self._show()
 
@@ -394,9 +394,9 @@ class Page(ABC):
             self._preset_values, self._remark = self._field_values(), ""
             pn.state.execute(partial(self.restart, afresh=True))
 
-    def _field_changed(self, _: object) -> None:
+    def _field_changed(self, field: Field, _: object) -> None:
         if not self._filling:
-            pn.state.execute(self.restart)
+            pn.state.execute(self._redraw if field.live else self.restart)
 
     async def _redraw(self, _: object = None) -> None:
         async with self.editing():

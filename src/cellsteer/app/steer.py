@@ -67,7 +67,7 @@ class Steer(Page):
             "pen": fields.choice("The mouse", _PENS, live=True),
         }
         own["goal"].widget.placeholder = "none, or such as ::2 or 10:20"
-        board = Board("The world and its agents", self._paint)
+        board = Board("The world and its agents", self._paint, on_clear=self._clear)
         self.verdict = fields.plain_text("", "verdict", **{"min-height": "6em"})
         super().__init__(own, board, [self._key, self._curves.view, self.verdict, self._bars.view])
 
@@ -334,12 +334,21 @@ class Steer(Page):
                 else:
                     patch[...] = pen
                 self.script.add(f"cells[{', '.join(f'{a}:{b}' for a, b in spans)}] = {text}")
-            if self._engaged == "plan":  # A plan is for one start, so the next step solves again.
-                self._engaged, self._plan, self._steering = "", None, None
-            elif self._steering:
-                self._steering.disturb(self._cells)
-                self.script.add("steering.disturb(cells)")
-            self._note(again=True)
+            self._note_disturbance()
+
+    async def _clear(self) -> None:
+        async with self.drawing():
+            self._cells[...] = 0
+            self.script.add("cells[...] = 0")
+            self._note_disturbance()
+
+    def _note_disturbance(self) -> None:
+        if self._engaged == "plan":  # A plan is for one start, so the next step solves again.
+            self._engaged, self._plan, self._steering = "", None, None
+        elif self._steering:
+            self._steering.disturb(self._cells)
+            self.script.add("steering.disturb(cells)")
+        self._note(again=True)
 
 
 def _learning(epochs: int) -> str:

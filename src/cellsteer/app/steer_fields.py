@@ -36,7 +36,7 @@ class WorldFields:
         given: dict[str, Any] = {}
         for name in "actuators", "region", "counted", "written":
             if text := self.fields[name].value.strip():
-                with self.fields[name].blamed():
+                with self.fields[name].blamed(name):
                     world, given[name] = world.with_changes(**{name: text}), text
         arguments = filter(None, [repr(str(rule)), str(world.shape), spelled(given)])
         return world, f"cs.World({', '.join(arguments)})"
