@@ -203,22 +203,30 @@ class Agents:
         else:
             self.cells = step(self.world.rule, self.cells, self.world.boundary, self.key, time)
 
-    def learn(self, targets, epochs, rate, shared):
+    def learn(self, targets, epochs, rate, shared, undo=False, acting=False):
         """Return the trace and the visits."""
         probabilities = np.full((1 if shared else len(targets), 10), 0.5)
         trace, visits = [probabilities.copy()], np.zeros(probabilities.shape, int)
+        trials = []
         for epoch in range(epochs):
+            for place, _, was_high, flipped in reversed(trials):
+                if undo and flipped:
+                    self.cells[place] = was_high
             trials = []
             for agent in range(len(targets)):
                 place = self.go(agent, draw(stream(self.key, PROBE, epoch), agent))
                 was_high = self.cells[place] == self.world.choices[-1]
-                trials.append((place, self.sense(place), was_high))
-                self.write(place, not was_high)
+                m, bits = self.sense(place), draw(stream(self.key, WRITE, epoch), agent)
+                wish = chance(bits, probabilities[0 if shared else agent, m])
+                high = wish if acting else not was_high
+                trials.append((place, m, was_high, high != was_high))
+                self.write(place, high)
             self.step_world(epoch)
-            for agent, (place, m, was_alive) in enumerate(trials):
+            for agent, (place, m, was_alive, flipped) in enumerate(trials):
                 entry = (0 if shared else agent, m)
                 change = table_1(targets[agent], m, self.sense(place)) * (-1 if was_alive else 1)
-                probabilities[entry] = np.clip(probabilities[entry] + change * rate, 0, 1)
+                if flipped:
+                    probabilities[entry] = np.clip(probabilities[entry] + change * rate, 0, 1)
                 visits[entry] += 1
             trace.append(probabilities.copy())
         return np.array(trace), visits

@@ -94,6 +94,14 @@ def test_a_world_that_cannot_be_is_refused(cellsteer, options, words):
     assert words in cellsteer.refusal(f"steer {options} --strategy {STRATEGY}")
 
 
+@pytest.mark.parametrize("option", ["undo", "acting"])
+def test_learn_takes_the_options_of_flips(cellsteer, option):
+    result = cellsteer.json(f"learn I --target-count 2 --epochs 20 --seed 1 --{option}")
+    lesson = cs.learn(cs.World("I", (13, 13)), target_count=2, epochs=20, rng=1, **{option: True})
+    assert result["probabilities"] == lesson.probabilities.tolist()
+    assert result[option]
+
+
 def test_learn_takes_a_method_and_its_hint_surveys_the_same_world(cellsteer):
     line = f"learn {EPIDEMIC} {MASKS} --target-count 2 --method feedback --epochs 20 --seed 1"
     result = cellsteer.json(line)

@@ -94,12 +94,13 @@ def test_strategies_follow_the_reference_on_the_other_paths(world, entries, move
 
 @pytest.mark.slow
 @settings(max_examples=30)
-@given(worlds(["W150", "sirs"]), moves, seeds)
-def test_flipping_follows_the_reference(world, move, seed):
+@given(worlds(["W150", "sirs"]), moves, st.booleans(), st.booleans(), seeds)
+def test_flipping_follows_the_reference(world, move, undo, acting, seed):
+    flips = {"undo": undo and world.rule.states == len(world.choices) == 2, "acting": acting}
     options = {"agents": 4, "move": move, "replicas": 2, "rng": seed}
-    lesson = cs.learn(world, target_count=3.5, epochs=3, rate=0.15, **options)
+    lesson = cs.learn(world, target_count=3.5, epochs=3, rate=0.15, **options, **flips)
     slow = slow_agents(world, 4, move, seed)
-    trace, visits = slow.learn([3.5] * 4, 3, 0.15, True)
+    trace, visits = slow.learn([3.5] * 4, 3, 0.15, True, **flips)
     assert_array_equal(lesson.trace[1], trace[:, 0])
     assert_array_equal(lesson.visits[1], visits[0])
     assert_array_equal(lesson.cells[1], slow.cells)

@@ -122,6 +122,8 @@ def test_the_default_world_takes_little_shared_memory(gpu, monkeypatch):
             lambda gpu: cs.steer(LIFE, cs.Lookahead(target_density=0), steps=1, device="cuda"),
             "does not cover controllers",
         ),
+        (lambda gpu: cs.learn(LIFE, target_count=2, undo=True, device="cuda"), "with undo=True"),
+        (lambda gpu: cs.learn(LIFE, target_count=2, acting=True, device="cuda"), "with acting="),
         (lambda gpu: cs.score("gkl", size=8193, device="cuda"), "limit of 8,192"),
         (lambda gpu: cs.evolve_filter(CELLS[0], CELLS[1], device="cuda"), "does not cover"),
         (lambda gpu: cs.run("life", on(gpu, CELLS * 2), 1), "not all 0 and 1"),

@@ -38,6 +38,14 @@ def test_an_epidemic_is_learned_as_by_a_call_of_its_own(tmp_path):
         assert [getattr(row, f"p{m}") for m in range(10)] == alone.probabilities.tolist()
 
 
+def test_the_options_of_flips_are_varied(tmp_path):
+    vary, fixed = {"undo": [False, True], "acting": [False, True]}, {"target_count": 2, "epochs": 9}
+    for row in rows("learn", vary, fixed | {"rule": "I", "shape": 6}, tmp_path):
+        own = {"undo": row.undo, "acting": row.acting, "rng": row.seed}
+        alone = cs.learn(cs.World("I", (6, 6)), **fixed, **own)
+        assert [getattr(row, f"p{m}") for m in range(10)] == alone.probabilities.tolist()
+
+
 def test_a_strategy_from_feedback_keeps_its_number_of_agents(tmp_path):
     world, fixed = cs.World("I", (6, 6)), {"rule": "I", "shape": 6, "steps": 5}
     lesson = cs.learn(world, target_count=3, method="feedback", agents=3, epochs=5, rng=0)

@@ -120,7 +120,7 @@ def _show(
     setup = {
         **outputs.attributes(lesson, "method", "epochs", "agents"),
         "sees": powers(lesson.strategy, dimensions=len(world.shape))[1],
-        **outputs.attributes(lesson, "move", "rate", "shared", "seed"),
+        **outputs.attributes(lesson, "move", "rate", "shared", "undo", "acting", "seed"),
     }
     replicas = len(lesson.cells) if lesson.cells.ndim > len(world.shape) else None
     if as_json:

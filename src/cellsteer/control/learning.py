@@ -29,7 +29,7 @@ from cellsteer.control.verdicts import density_verdict
 from cellsteer.control.words import choice_label
 from cellsteer.control.world import Replicas, World, density_from
 from cellsteer.displays import Displayed
-from cellsteer.engines.agents import COUNTS, SLOTS, Learners, Regulators, X, Y
+from cellsteer.engines.agents import COUNTS, SLOTS, Learners, Regulators, VariantLearners, X, Y
 from cellsteer.engines.backends import allocator, backend
 from cellsteer.engines.job import Device, Job, Progress
 from cellsteer.engines.record import Record
@@ -54,7 +54,7 @@ class Lesson(Displayed):
 
     Attributes
     ----------
-    world, method, agents, epochs, rate, move, shared, every
+    world, method, agents, epochs, rate, move, shared, every, undo, acting
         As given to `learn`.
     seed : int
         Pass it as `rng=` to repeat the lesson.
@@ -101,6 +101,8 @@ class Lesson(Displayed):
     sites: NDArray[np.int64] = field(repr=False)
     method: Method
     held: Any
+    undo: bool = False
+    acting: bool = False
 
     @property
     def times(self) -> NDArray[np.int64]:
@@ -113,6 +115,7 @@ class Lesson(Displayed):
         origin = origin_in(self.world) | {"targets": self.targets.tolist()}
         settings = "method", "agents", "epochs", "rate", "move", "seed"
         origin |= {name: getattr(self, name) for name in settings}
+        origin |= {name: True for name in ("undo", "acting") if getattr(self, name)}
         return Strategy(self.probabilities, self.shared, origin | {"visits": self.visits.tolist()})
 
     @property
@@ -170,6 +173,8 @@ def learn(
     rate: float | None = None,
     shared: bool = True,
     move: Move = "jump",
+    undo: bool = False,
+    acting: bool = False,
     prior: ArrayLike = 0.5,
     start: ArrayLike | None = None,
     every: int = 1,
@@ -209,6 +214,12 @@ def learn(
     move : {"jump", "walk"}, default "jump"
         To any actuator at random, or to a nearest cell. A dead boundary blocks a walker, and so
         does a cell that is no actuator.
+    undo : bool, default False
+        Begin each epoch by giving the cells flipped in the last one their former states. What the
+        flips did to other cells stays. For "flip", in a world of two states, both written.
+    acting : bool, default False
+        Write as the strategy says instead of always flipping, and learn from the writes that flip
+        the cell. For "flip".
     prior : float or array, default 0.5
         The first P(m): one number, ten, or the `probabilities` of a lesson to go on with. Feedback
         takes one number, for the m at the target.
@@ -250,6 +261,8 @@ def learn(
     flipping = one_of("method", method, get_args(Method)) == "flip"
     usual = _FLIP_RATE if flipping else usual_rate(world, agents, shared)
     rate = usual if rate is None else real_number("rate", rate, 0, 1)
+    undo, acting = flag("undo", undo), flag("acting", acting)
+    _check_flips(world, flipping, undo, acting)
     options = AgentOptions(agents, move=move)
     targets = _targets(target_count, target_density, agents)
     shared, seed = flag("shared", shared), resolve_seed(rng)
@@ -285,7 +298,8 @@ def learn(
         trace=np.empty((count, times, learners, COUNTS)),
         every=every,
     )
-    learning = flippers if flipping else regulators(flippers, world, prior, record.tail)
+    variant = VariantLearners(*flippers, undo, acting) if undo or acting else flippers
+    learning = variant if flipping else regulators(flippers, world, prior, record.tail)
     cells = backend(job.device).run(
         world.rule, copies.cells(seed, job), epochs, keys, record, job, learning
     )
@@ -304,7 +318,19 @@ def learn(
         sites=places[..., [Y, X][-len(world.shape) :]].reshape(*copies.axes, agents, -1),
         method=method,
         held=density_from(world, record.totals.reshape(*copies.axes, -1), late),
+        undo=undo,
+        acting=acting,
     )
+
+
+def _check_flips(world: World, flipping: bool, undo: bool, acting: bool) -> None:
+    if (undo or acting) and not flipping:
+        name = "undo" if undo else "acting"
+        raise InputError(f"{name} is an option of method='flip'; leave it out, or use that method")
+    if undo and not world.rule.states == len(world.choices) == 2:
+        raise InputError(
+            "undo needs a world of two states, both of which agents may write; leave it out"
+        )
 
 
 def _prior(prior: ArrayLike, shape: tuple[int, ...]) -> Floats:

@@ -13,6 +13,7 @@ PASS = -1
 
 Y, X, COUNT, WAS_HIGH, SLOTS = range(5)  # What is kept for each agent.
 WROTE_HIGH = WAS_HIGH  # No agent needs both.
+NO_FLIP = -1  # As WAS_HIGH, of a learner that left its cell as it was.
 
 
 class FullAccess(NamedTuple):
@@ -58,6 +59,20 @@ class Learners(NamedTuple):
     every: int
 
 
+class VariantLearners(NamedTuple):
+    """`Learners` with options. In the usual kernel they would slow a lone agent by a quarter."""
+
+    turns: Turns
+    targets: Floats  # As in `Learners`, down to `every`.
+    rate: float
+    probabilities: Floats
+    visits: Integers
+    trace: Floats
+    every: int
+    undoing: bool  # They take back each epoch's flips at the start of the next.
+    acting: bool  # They write as their strategy says, and so flip only sometimes.
+
+
 class Regulators(NamedTuple):
     """Agents that write as their strategy says, and shift it against the error that they sense."""
 
@@ -96,4 +111,4 @@ class Directed(NamedTuple):
     views: Cells  # (replicas, actions, rows, columns)
 
 
-Agents: TypeAlias = Learners | Regulators | Followers | Directed
+Agents: TypeAlias = Learners | VariantLearners | Regulators | Followers | Directed

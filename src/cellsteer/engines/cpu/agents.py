@@ -9,6 +9,7 @@ from cellsteer.base.streams import CERTAIN, MOVE, PLACE, PROBE, WRITE, draw, str
 from cellsteer.engines.agents import (
     COUNT,
     COUNTS,
+    NO_FLIP,
     PASS,
     WAS_HIGH,
     WROTE_HIGH,
@@ -19,6 +20,7 @@ from cellsteer.engines.agents import (
     FullAccess,
     Learners,
     Regulators,
+    VariantLearners,
     X,
     Y,
 )
@@ -99,14 +101,37 @@ def _take_turns(agents: Agents, grid: Grid, replica: Replica, step: int, purpose
         agent = agent + 1 if agent + 1 < count else 0
 
 
-def _flip(agents: Learners, grid: Grid, replica: Replica, turn: Turn) -> None:
+@inline
+def _note_cell(agents: Agents, grid: Grid, replica: Replica, turn: Turn) -> Any:
+    """Keep the agent's count and whether its cell is high, and return the latter."""
     access, place = agents.turns.access, replica.places[turn.agent]
     code = _counted_at(agents, grid, replica, turn.y, turn.x)
     place[COUNT] = count_bits(code)
     if access.high != access.counted:
         code = code_at(access, grid, replica.rows, turn.y, turn.x, access.high)
     place[WAS_HIGH] = code >> CENTRE & 1
-    _write_choice(access, grid, turn, 1 - place[WAS_HIGH])
+    return place[WAS_HIGH]
+
+
+@inline
+def _draw_write(agents: VariantLearners | Regulators, replica: Replica, turn: Turn) -> Any:
+    """Return 1 with the chance that the agent's strategy gives to the count that it sensed."""
+    strategies = agents.probabilities[replica.number]
+    learner = min(turn.agent, np.uint64(len(strategies) - 1))
+    probability = strategies[learner, replica.places[turn.agent, COUNT]]
+    return np.int64(chance(draw(turn.luck, turn.action), np.uint64(probability * CERTAIN)))
+
+
+def _flip(agents: Learners, grid: Grid, replica: Replica, turn: Turn) -> None:
+    _write_choice(agents.turns.access, grid, turn, 1 - _note_cell(agents, grid, replica, turn))
+
+
+def _flip_or_act(agents: VariantLearners, grid: Grid, replica: Replica, turn: Turn) -> None:
+    was_high = _note_cell(agents, grid, replica, turn)
+    high = _draw_write(agents, replica, turn) if agents.acting else 1 - was_high
+    if high == was_high:
+        replica.places[turn.agent, WAS_HIGH] = NO_FLIP
+    _write_choice(agents.turns.access, grid, turn, high)
 
 
 def _follow(agents: Followers, grid: Grid, replica: Replica, turn: Turn) -> None:
@@ -127,8 +152,7 @@ def _regulate(agents: Regulators, grid: Grid, replica: Replica, turn: Turn) -> N
     code = _counted_at(agents, grid, replica, turn.y, turn.x)
     place[COUNT] = count_bits(code)
     pushes[learner] += agents.rate * _lack(agents, grid, turn, code)
-    probability = agents.probabilities[replica.number, learner, place[COUNT]]
-    place[WROTE_HIGH] = chance(draw(turn.luck, turn.action), np.uint64(probability * CERTAIN))
+    place[WROTE_HIGH] = _draw_write(agents, replica, turn)
     _write_choice(agents.turns.access, grid, turn, place[WROTE_HIGH])
 
 
@@ -159,14 +183,15 @@ def _write_as_directed(agents: Directed, grid: Grid, replica: Replica, step: int
             write(agents.turns.access, grid, y, x, state)
 
 
-def _learn(agents: Learners, grid: Grid, replica: Replica, epoch: int) -> None:
+def _learn(agents: Learners | VariantLearners, grid: Grid, replica: Replica, epoch: int) -> None:
     probabilities, visits = agents.probabilities[replica.number], agents.visits[replica.number]
     for agent in range(np.uint64(agents.turns.agents if epoch else 0)):
         place, learner = replica.places[agent], min(agent, np.uint64(len(probabilities) - 1))
         after = count_bits(_counted_at(agents, grid, replica, place[Y], place[X]))
         change = reinforcement(agents.targets[agent], place[COUNT], after, place[WAS_HIGH])
         entry = learner, np.uint64(place[COUNT])
-        probabilities[entry] = reinforced(probabilities[entry], change, agents.rate)
+        if place[WAS_HIGH] != NO_FLIP:
+            probabilities[entry] = reinforced(probabilities[entry], change, agents.rate)
         visits[entry] += 1
     _trace(agents, replica, epoch)
 
@@ -196,7 +221,7 @@ def _revise(agents: Regulators, grid: Grid, replica: Replica, epoch: int) -> Non
 
 
 @inline
-def _trace(agents: Learners | Regulators, replica: Replica, epoch: int) -> None:
+def _trace(agents: Learners | VariantLearners | Regulators, replica: Replica, epoch: int) -> None:
     probabilities = agents.probabilities[replica.number]
     time = epoch if agents.every == 1 else epoch // agents.every
     if time * agents.every == epoch:
@@ -205,6 +230,15 @@ def _trace(agents: Learners | Regulators, replica: Replica, epoch: int) -> None:
 
 
 def _probe(agents: Learners, grid: Grid, replica: Replica, epoch: int) -> None:
+    _take_turns(agents, grid, replica, epoch, PROBE)
+
+
+def _undo_and_probe(agents: VariantLearners, grid: Grid, replica: Replica, epoch: int) -> None:
+    if agents.undoing and epoch:
+        for agent in range(agents.turns.agents - 1, -1, -1):  # Two may have flipped one cell.
+            place = replica.places[agent]
+            if place[WAS_HIGH] != NO_FLIP:
+                write(agents.turns.access, grid, place[Y], place[X], place[WAS_HIGH])
     _take_turns(agents, grid, replica, epoch, PROBE)
 
 
@@ -217,15 +251,33 @@ def _wait(agents: Followers, grid: Grid, replica: Replica, step: int) -> None:
 
 
 _take_turn = inline_by_class(
-    {Learners: _flip, Regulators: _regulate, Followers: _follow, Directed: _look}
+    {
+        Learners: _flip,
+        VariantLearners: _flip_or_act,
+        Regulators: _regulate,
+        Followers: _follow,
+        Directed: _look,
+    }
 )
 
 act = inline_by_class(
-    {Learners: _probe, Regulators: _move_on, Followers: _move_on, Directed: _write_as_directed}
+    {
+        Learners: _probe,
+        VariantLearners: _undo_and_probe,
+        Regulators: _move_on,
+        Followers: _move_on,
+        Directed: _write_as_directed,
+    }
 )
 """What agents do before the world takes a step."""
 
 sense = inline_by_class(
-    {Learners: _learn, Regulators: _revise, Followers: _wait, Directed: _move_on}
+    {
+        Learners: _learn,
+        VariantLearners: _learn,
+        Regulators: _revise,
+        Followers: _wait,
+        Directed: _move_on,
+    }
 )
 """What they do once it has taken so many steps, which may be none."""

@@ -4,7 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from cellsteer.engines.agents import SLOTS, Agents, Directed, FullAccess, Learners, Regulators
+from cellsteer.engines.agents import (
+    SLOTS,
+    Agents,
+    Directed,
+    FullAccess,
+    Learners,
+    Regulators,
+    VariantLearners,
+)
 from cellsteer.engines.cuda.agent_kernels import run_world
 from cellsteer.engines.cuda.gpu import connect
 from cellsteer.engines.cuda.lattices import Lattices, batches, footprint
@@ -28,6 +36,8 @@ def run_with_agents(
         raise not_on_gpu("controllers, which run in Python")
     if isinstance(agents, Regulators):
         raise not_on_gpu("learning by feedback")
+    if isinstance(agents, VariantLearners):
+        raise not_on_gpu(f"learning with {'undo' if agents.undoing else 'acting'}=True")
     if record.region.size or not isinstance(agents.turns.access, FullAccess):
         raise not_on_gpu("agents in a world other than a two-state lattice with no restriction")
     gpu, unused = connect(), np.zeros((len(cells), 1))
