@@ -174,11 +174,14 @@ AXIS_END = """() => [...Bokeh.index.all_views()].find(view => view.model.type ==
 
 @pytest.mark.slow
 def test_a_chart_follows_its_curve_after_an_absence(lab):
+    """Bokeh's script forgets what has been off the page for half a minute, and gets it anew."""
+    lab.clock.install()
     button(lab, "Step").click()
     expect(lab.locator(".status")).to_contain_text("step 1,")
     button(lab, "Rover").click()
     lab.get_by_label("Slip").wait_for()
-    lab.wait_for_timeout(2000)
+    lab.clock.fast_forward(60_000)
+    lab.wait_for_timeout(500)
     button(lab, "Simulate").click()
     lab.get_by_label("Rule", exact=True).wait_for()
     lab.get_by_label("Speed").select_option(label="64")
