@@ -31,6 +31,11 @@ def spelled(value: Any) -> str:
     return "" if value is None else str(value).removesuffix(".0" * isinstance(value, float))
 
 
+def alike(values: Mapping[str, Any], others: Mapping[str, Any]) -> bool:
+    """Compare fields' values, of which a number that was typed is text."""
+    return all(spelled(value) == spelled(others[name]) for name, value in values.items())
+
+
 def values_of(query: Mapping[str, str], fields: Mapping[str, Field]) -> tuple[dict[str, Any], str]:
     """Return the values that a link gives, and a word on any part of it that fits no field."""
     values = {name: _value(fields[name], text) for name, text in query.items() if name in fields}

@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from cellsteer import plots
-from cellsteer.app import address, fields
+from cellsteer.app import address, fields, layout
 from cellsteer.app.board import Board
 from cellsteer.app.downloads import CodeBox, Download
 from cellsteer.app.fields import Field, RefusedError, has_mistake, plain_text
@@ -67,7 +67,6 @@ class Page(ABC):
     speeds: ClassVar[Sequence[float]] = (0.1, 0.25, 1, 4, 16, 64, 256, 1024)
     """Units a frame. Below 1, frames come less often."""
     status_lines: ClassVar[int] = 2
-    """The status keeps this height, so that the board never moves under the mouse."""
 
     script: Script
 
@@ -86,10 +85,8 @@ class Page(ABC):
         self.board, self._charts = board, charts
         self._usual = self._field_values()
         self._preset = fields.choice("Preset", [*self.presets, _OWN_SETTINGS], live=True)
-        self._inputs = _column(
-            "0 1 250px", self._preset.view, *(field.view for field in self.fields.values())
-        )
-        self._status = plain_text("", "status", **_status_style(self.status_lines))
+        self._inputs = layout.inputs(*(each.view for each in (self._preset, *self.fields.values())))
+        self._status = layout.status_line(self.status_lines)
         self._notice = plain_text("", "notice", color="#882255")
         self._code = CodeBox(css_classes=["code"], sizing_mode="stretch_width", margin=(4, 10))
         self._buttons = {
@@ -178,7 +175,7 @@ class Page(ABC):
         values, self._remark = address.values_of(query, self.fields)
         self.fill(self._usual | values)
         for name, preset in self.presets.items():
-            if _alike(self._usual | dict(preset), self._field_values()):
+            if address.alike(self._usual | dict(preset), self._field_values()):
                 self._name_preset(name)
 
     def look_out(self, *_: object) -> None:
@@ -204,15 +201,9 @@ class Page(ABC):
                 ("Python (PY)", self._py, "py"),
             ]
         ]
-        stage = _column("3 1 480px", _wrapping(*self._buttons.values()), self._status, self.board)
-        stage.append(self._notice)
-        stage.stylesheets = ["@media (max-width: 800px) { :host { order: -1; } }"]
-        self._inputs.stylesheets = [
-            "@media (max-width: 800px) { :host { flex-grow: 1 !important; } }"
-        ]
-        lead = plain_text(self.lead, "lead")
-        results = _column("2 1 300px", lead, *self._charts, _wrapping(*downloads), self._code)
-        return pn.FlexBox(self._inputs, stage, results, gap="8px", sizing_mode="stretch_width")
+        stage = [layout.row(*self._buttons.values()), self._status, self.board, self._notice]
+        results = [plain_text(self.lead, "lead"), *self._charts, layout.row(*downloads), self._code]
+        return layout.page(self._inputs, stage, results)
 
     async def restart(self, _: object = None, *, afresh: bool = False) -> None:
         self._give_up_work()
@@ -239,7 +230,7 @@ class Page(ABC):
             if (
                 has_mistake(self._inputs)
                 and back
-                and not _alike(self._applied, self._field_values())
+                and not address.alike(self._applied, self._field_values())
             ):
                 then: Snapshot | None = self._snapshot()  # The mistake is the last thing done.
             else:
@@ -379,7 +370,7 @@ class Page(ABC):
         self.chart()
         self._code.object = self.code
         self._notice.object = _NOT_RECORDING if self.script.is_full else self._remark
-        if not _alike(self._preset_values, self._field_values()):
+        if not address.alike(self._preset_values, self._field_values()):
             self._name_preset(_OWN_SETTINGS)
         self._show_buttons()
         self.on_change()
@@ -420,21 +411,3 @@ class Page(ABC):
     async def _py(self) -> bytes:
         async with self._lock:
             return self.code.encode()
-
-
-def _alike(values: Mapping[str, Any], others: Mapping[str, Any]) -> bool:
-    """A number that was typed is text."""
-    return all(address.spelled(value) == address.spelled(others[k]) for k, value in values.items())
-
-
-def _status_style(lines: int) -> dict[str, str]:
-    height = {"line-height": "1.4", "height": f"{1.4 * lines:g}em", "overflow-y": "auto"}
-    return height | {"font-variant-numeric": "tabular-nums"}
-
-
-def _column(flex: str, *items: Any) -> pn.Column:
-    return pn.Column(*items, styles={"flex": flex, "min-width": "0"})
-
-
-def _wrapping(*items: Any) -> pn.FlexBox:
-    return pn.FlexBox(*items, margin=(0, 6), sizing_mode="stretch_width")
