@@ -1,7 +1,7 @@
 """Bagnoli and others' agents, which learn to steer the density of a cellular automaton."""
 
 from cellsteer.studies.chapter import Chapter
-from cellsteer.studies.control import active, life, passive, patterns
+from cellsteer.studies.control import active, life, passive, patterns, readings
 from cellsteer.studies.lab import Lab
 
 _SECTIONS = {
@@ -26,5 +26,5 @@ def chapter(lab: Lab) -> Chapter:
         "a target density? Here the paper's Figures 2 to 8 are computed afresh and its claims are "
         "tested. Where it leaves a choice open, our agents jump to random cells of a torus and "
         "share one strategy; another reading could change a verdict.",
-        sections=lab.run_all(_SECTIONS.items()),
+        sections=(readings.run_all if lab.full else Lab.run_all)(lab, _SECTIONS.items()),
     )

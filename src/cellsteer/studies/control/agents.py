@@ -9,6 +9,7 @@ from cellsteer.base.checks import Floats
 from cellsteer.control import Lesson, Outcome, World, learn, steer
 from cellsteer.studies.chapter import Exhibit
 from cellsteer.studies.claims import Claim, Estimate, bounded_claim, weakest
+from cellsteer.studies.control.choices import reading_of
 from cellsteer.studies.control.curves import LATTICE
 from cellsteer.studies.intervals import fraction_of
 from cellsteer.studies.lab import Lab
@@ -35,12 +36,16 @@ def train(
     runs: int = AGENT_RUNS,
     **options: Any,
 ) -> Lesson:
+    reading = reading_of(lab)
     return learn(
-        World(rule, shape, density=density),
+        World(rule, reading.shape or shape, density=density),
         target_count=target,
         agents=agents,
-        epochs=EPOCHS,
-        every=every,
+        epochs=reading.lasting(EPOCHS),
+        every=reading.lasting(every),
+        move=reading.move,
+        undo=reading.undo,
+        acting=reading.acting,
         replicas=lab.runs(runs),
         rng=lab.rng,
         threads=lab.threads,
@@ -56,11 +61,14 @@ def apply(
     steps: int = STEERING_STEPS,
     writes: int = STEERING_AGENTS,
 ) -> Outcome:
+    reading = reading_of(lab)
+    steps = reading.lasting(steps)
     return steer(
-        World(rule, LATTICE),
+        World(rule, reading.shape or LATTICE),
         strategy,
         agents=STEERING_AGENTS,
-        writes=writes,
+        writes=reading.writes or writes,
+        move=reading.move,
         steps=steps,
         every=steps // RECORDS,
         replicas=lab.runs(AGENT_RUNS),

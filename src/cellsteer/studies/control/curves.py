@@ -8,6 +8,7 @@ import numpy as np
 from cellsteer.base.checks import Cells, Floats
 from cellsteer.simulation.runs import random_cells, run
 from cellsteer.studies.claims import Estimate
+from cellsteer.studies.control.choices import reading_of
 from cellsteer.studies.intervals import fraction_of, mean_of
 from cellsteer.studies.lab import Lab
 
@@ -28,8 +29,10 @@ def settle(
 ) -> Cells:
     """Return the lattices after `steps` from each initial density: (runs, len(starts), y, x)."""
     densities = np.tile(starts, lab.runs(runs))
-    cells = random_cells(LATTICE, density=densities, replicas=len(densities), rng=lab.rng)
-    return advance(lab, rule, cells.reshape(-1, len(starts), *LATTICE), steps)
+    reading = reading_of(lab)
+    shape = reading.shape or LATTICE
+    cells = random_cells(shape, density=densities, replicas=len(densities), rng=lab.rng)
+    return advance(lab, rule, cells.reshape(-1, len(starts), *shape), reading.lasting(steps))
 
 
 def advance(lab: Lab, rule: str, cells: Cells, steps: int) -> Cells:

@@ -1,0 +1,152 @@
+"""Every claim again under other readings of the paper, each of which changes one thing."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from cellsteer.studies.chapter import Exhibit, Section
+from cellsteer.studies.claims import HELD, SOURCE_SCALE, Verdict
+from cellsteer.studies.control import active, life, passive
+from cellsteer.studies.control.agents import CLASSROOM
+from cellsteer.studies.control.choices import Reading, ReadingLab
+from cellsteer.studies.control.curves import LATTICE
+from cellsteer.studies.lab import Lab
+
+Experiment = Callable[[Lab], Section]
+Verdicts = dict[str, Verdict]  # By statement.
+
+OURS = "Ours"
+# These were fixed before any was run. The two sizes are the paper's own.
+READINGS = {
+    OURS: Reading(),
+    "Walk": Reading(move="walk"),
+    "One write": Reading(writes=1),
+    "All 13²": Reading(shape=CLASSROOM),
+    "All 100²": Reading(shape=LATTICE),
+    "Shorter": Reading(duration=0.1),
+    "Longer": Reading(duration=10),
+    "Undo": Reading(undo=True),
+    "Acting": Reading(acting=True),
+}
+_WITH_AGENTS = (passive.learning, active.frustrated_worlds, life.learning)
+
+# The chapter tests four claims twice. Here each has one row, and the columns give the settings.
+_FIRST_SETTINGS = (
+    ", at the paper's 100 steps",
+    ", on 13² cells",
+    ", if all 20 agents write in each step",
+)
+_SECOND_SETTINGS = ("after 1,000 steps", "after 5,000 steps", "on 100² cells", "write in each step")
+
+_MARKS = dict(zip(SOURCE_SCALE, ("yes", "close", "?", "no"), strict=True))
+_NOT_APPLICABLE = "n/a"
+
+
+@dataclass(frozen=True)
+class Score:
+    """A reading's verdicts. Where it does not apply, ours stand."""
+
+    ours: Verdicts
+    own: Verdicts
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return list((self.ours | self.own).values())
+
+    @property
+    def held(self) -> int:
+        return sum(verdict in HELD for verdict in self.verdicts)
+
+    @property
+    def gained(self) -> int:
+        return sum(own in HELD and self.ours[claim] not in HELD for claim, own in self.own.items())
+
+    @property
+    def lost(self) -> int:
+        return sum(own not in HELD and self.ours[claim] in HELD for claim, own in self.own.items())
+
+
+def run_all(lab: Lab, parts: Iterable[tuple[Experiment, float]]) -> list[Section]:
+    """Return the chapter's sections as `Lab.run_all` makes them, and then the comparison."""
+    first, costs = lab.twin(), dict(parts)
+    work = [
+        reading.duration * sum(cost for job, cost in costs.items() if _applies(reading, job))
+        for reading in READINGS.values()
+    ]
+    made = {}
+    for part, name in lab.each(list(READINGS), work):
+        # Every reading starts from the same random numbers.
+        twin = replace(part, rng=first.twin().rng)
+        made[name] = _run(ReadingLab(**vars(twin), reading=READINGS[name]), costs)
+    return [*made[OURS], comparison({name: verdicts_of(each) for name, each in made.items()})]
+
+
+def _applies(reading: Reading, experiment: Experiment) -> bool:
+    """Without agents, only the duration can matter, and a size that is not the usual one."""
+    resized = reading.shape not in (None, LATTICE)
+    return experiment in _WITH_AGENTS or reading == Reading() or resized or reading.duration != 1
+
+
+def _run(lab: ReadingLab, costs: Mapping[Experiment, float]) -> list[Section]:
+    parts = lab.each(list(costs), list(costs.values()))
+    return [experiment(part) for part, experiment in parts if _applies(lab.reading, experiment)]
+
+
+def verdicts_of(made: Sequence[Section]) -> Verdicts:
+    verdicts = {}
+    for claim in (claim for section in made for claim in section.claims):
+        statement = claim.statement
+        for setting in _FIRST_SETTINGS:
+            statement = statement.removesuffix(setting)
+        if not statement.endswith(_SECOND_SETTINGS):
+            verdicts[statement] = claim.verdict
+    return verdicts
+
+
+def comparison(verdicts: Mapping[str, Verdicts]) -> Section:
+    scores = {name: Score(verdicts[OURS], own) for name, own in verdicts.items()}
+    caption = (
+        "Yes is reproduced, ? is inconclusive, and no is not reproduced. A claim holds if it is "
+        "reproduced or close. Where a reading does not apply (n/a), the totals count our verdict."
+    )
+    return Section(
+        "Other readings",
+        "Each reading changes one thing in every experiment. Agents walk instead of jumping. They "
+        "make one write in a step between them when they apply a strategy. Every lattice is 13², "
+        "or 100². Every run is ten times shorter, or longer. Learners undo their flips, or act "
+        "on their strategy. For Figures 2 to 4 and 6 the paper does state 100² and 100 steps. A "
+        f"claim that we test twice above has one row here. {_conclusion(scores)}",
+        [Exhibit("readings", "Claims by readings", caption, _table(scores))],
+        [],
+    )
+
+
+def _table(scores: Mapping[str, Score]) -> pd.DataFrame:
+    """List the claims that do not hold for us, then those that some reading loses, then totals."""
+    ours, columns = scores[OURS].own, scores.values()
+    steady = [c for c in ours if all(score.own.get(c, ours[c]) in HELD for score in columns)]
+    listed = sorted((c for c in ours if c not in steady), key=lambda claim: ours[claim] in HELD)
+    rows: dict[str, Sequence[object]] = {
+        claim: [_MARKS[s.own[claim]] if claim in s.own else _NOT_APPLICABLE for s in columns]
+        for claim in listed
+    }
+    rows["Other claims, which hold under every reading"] = [len(steady)] * len(scores)
+    for verdict in SOURCE_SCALE:
+        rows[f"Total {verdict}"] = [score.verdicts.count(verdict) for score in columns]
+    rows[f"Hold, of {len(ours)}"] = [score.held for score in columns]
+    rows["Gained on ours"] = [score.gained for score in columns]
+    rows["Lost"] = [score.lost for score in columns]
+    cells = [[label, *map(str, row)] for label, row in rows.items()]
+    return pd.DataFrame(cells, columns=["Claim", *scores])
+
+
+def _conclusion(scores: Mapping[str, Score]) -> str:
+    ours = scores[OURS]
+    more = [f"{name} ({score.held})" for name, score in scores.items() if score.held > ours.held]
+    sound = [name for name, score in scores.items() if score.gained and not score.lost]
+    return (
+        f"Under ours, {ours.held} of {len(ours.own)} claims hold. "
+        f"Readings under which more hold: {', '.join(more) or 'none'}. "
+        f"Readings that gain a claim and lose none: {', '.join(sound) or 'none'}."
+    )
