@@ -263,6 +263,15 @@ def test_undo_and_redo_bring_back_the_screen_and_the_run_goes_on(watch, change):
     assert (page.draw(), page.code) == (unbroken.draw(), unbroken.code)
 
 
+def test_clear_leaves_only_the_start_and_can_be_undone():
+    page = set_up(**TEXTBOOK)
+    asyncio.run(page.restart())
+    asyncio.run(page.clear())
+    assert str(page.scene.terrain).split() == ["....", "....", "S..."]
+    asyncio.run(page.undo())
+    assert page.scene.terrain.rocks.any()
+
+
 def test_a_touch_that_changes_nothing_leaves_the_run_and_undo_alone():
     page = set_up(**TEXTBOOK)
     page.advance(2)
@@ -355,3 +364,5 @@ def test_in_a_browser_values_settle_and_a_drawn_rock_is_raced_for(lab):
     expect(lab.locator(".status")).to_contain_text("planner: 0 of 2 rocks")
     lab.get_by_role("button", name="Go").click()
     expect(lab.locator(".status")).to_contain_text("rich: 2 of 2 rocks, done")
+    lab.get_by_role("button", name="Clear").click()
+    expect(lab.get_by_label("The drawing's rows")).to_have_value(".... .... S...")

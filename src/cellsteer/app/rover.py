@@ -1,5 +1,6 @@
 """The Rover page: draw a map, watch its values spread, and race two rovers on it."""
 
+import re
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -80,7 +81,8 @@ class RoverPage(Page):
             **self._parameters.fields,
         }
         own["upper"].widget.value, own["lower"].widget.value = "planner", "rich"
-        super().__init__(own, Board("The map", self.paint), [self._values.view, self._harvest.view])
+        board = Board("The map", self.paint, self.clear)
+        super().__init__(own, board, [self._values.view, self._harvest.view])
 
     def setup(self) -> Callable[[], None]:
         self._hide_unused()
@@ -129,6 +131,9 @@ class RoverPage(Page):
     async def paint(self, touched: list[tuple[int, int]]) -> None:
         """In a race, either copy stands for the map."""
         await self._alter(lambda terrain: _painted(terrain, touched, self.fields["pen"].value))
+
+    async def clear(self) -> None:
+        await self._alter(lambda terrain: re.sub("[#RX]", ".", str(terrain)).replace("\n", " "))
 
     async def _alter(self, change: Callable[[cs.Terrain], str]) -> None:
         """Write the changed map into its field, and begin again on it."""
