@@ -114,7 +114,7 @@ def test_the_filter_has_a_key_and_leaves_the_rule_in_sight(monkeypatch):
     assert "best so far: gkl" in page.draw()
     assert page.subject() == "density by gkl"
     domains = repeated(page)["particles"].domains
-    swatches = re.findall(r"background: #(\w+)'></span> (.+?)<", page._key.object)
+    swatches = re.findall(r"background: #(\w+)'></span>&nbsp;(.+?)<", page._key.object)
     assert len(swatches) == len(domains) + 1 > 2
     on_board = [bytes(map(int, rgba[:3])).hex() for rgba in page.board.frame["palette"][:-1]]
     assert [colour for colour, _ in swatches] == on_board

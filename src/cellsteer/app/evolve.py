@@ -34,7 +34,7 @@ _DENSITIES = [0.5, 0.3, 0.4, 0.45, 0.55, 0.6, 0.7]
 _TITLE_CHARACTERS = 90
 _SWATCH = (
     "<span style='white-space: nowrap; margin-right: 12px'>"
-    "<span style='padding: 0 8px; border: 1px solid {}; background: {}'></span> {}</span>"
+    "<span style='padding: 0 8px; border: 1px solid {}; background: {}'></span>&nbsp;{}</span>"
 )
 
 
