@@ -46,6 +46,10 @@ def test_a_typed_number_means_what_it_says_or_is_refused(kind, text, meaning):
         assert box.number() == meaning
 
 
+def test_a_things_field_shows_the_range_that_the_thing_takes():
+    assert Steer().fields["lookahead.write_radius"].widget.range == "0 to 3"
+
+
 def changed(page, **values):
     page.fill(values)
     asyncio.run(page.restart())

@@ -39,7 +39,8 @@ def _fit(axes: Any, x: ArrayLike, y: ArrayLike) -> None:
 
 
 def _thinned(length: int) -> Integers:
-    return np.linspace(0, length - 1, min(length, _MOST_POINTS), dtype=np.int64)
+    """A lone point comes twice, so that a line with round ends shows it."""
+    return np.linspace(0, length - 1, min(length + (length == 1), _MOST_POINTS), dtype=np.int64)
 
 
 class Curves:
@@ -54,6 +55,7 @@ class Curves:
                 "x",
                 f"y{at}",
                 source=self._source,
+                line_cap="round",
                 **look,
                 **({"legend_label": name} if name else {}),
             )
@@ -83,7 +85,13 @@ class Shares:
         # A dark edge shows the curve of a state as pale as the page.
         for colour, width in (INK, 3), ("colour", 2):
             axes.multi_line(
-                "x", "y", source=self._source, color=colour, line_width=width, line_join="round"
+                "x",
+                "y",
+                source=self._source,
+                color=colour,
+                line_width=width,
+                line_join="round",
+                line_cap="round",
             )
         self.view = pn.pane.Bokeh(axes, sizing_mode="stretch_width")
 

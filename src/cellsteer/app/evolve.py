@@ -73,14 +73,8 @@ class Evolve(Page):
             "density": fields.choice("Density of the start shown", _DENSITIES, live=True),
             "filter": fields.choice("Particle filter", {"off": False, "on": True}, live=True),
         }
+        self.above_board = [self._key]
         super().__init__(own, Board("The best rule at work on one start"), [self._curves.view])
-
-    def view(self) -> pn.viewable.Viewable:
-        view = super().view()
-        columns: list[Any] = view.select(pn.Column)
-        stage = next(each for each in columns if self.board in each)
-        stage.insert(stage.index(self.board), self._key)
-        return view
 
     def setup(self) -> Callable[[], None]:
         make, problem, options = self._asked.read()

@@ -67,12 +67,12 @@ class Field:
         self.message.param.update(object=text[:_LONGEST_MESSAGE], visible=bool(text))
 
     @contextmanager
-    def blamed(self, parameter: str = "") -> Iterator[None]:
-        """Show here any mistake that the library finds, without its name for this `parameter`."""
+    def blamed(self) -> Iterator[None]:
+        """Show here any mistake that the library finds."""
         try:
             yield
         except InputError as error:
-            self.say(str(error).removeprefix(f"{parameter}="))
+            self.say(str(error))
             raise RefusedError(str(error)) from error
 
 

@@ -69,6 +69,7 @@ class Page(ABC):
     status_lines: ClassVar[int] = 2
 
     script: Script
+    above_board: Sequence[Any] = ()
 
     def __init__(
         self, own_fields: Mapping[str, Field], board: Board, charts: Sequence[Any]
@@ -157,9 +158,6 @@ class Page(ABC):
         They may use `plots` and `plt`, and need not show the figure.
         """
 
-    def forget(self) -> None:  # noqa: B027
-        """Drop whatever would outlast a setup, such as a drawing, since a preset was chosen."""
-
     @property
     def code(self) -> str:
         imports = "import matplotlib.pyplot as plt\nfrom cellsteer import plots"
@@ -201,27 +199,25 @@ class Page(ABC):
                 ("Python (PY)", self._py, "py"),
             ]
         ]
-        stage = [layout.row(*self._buttons.values()), self._status, self.board, self._notice]
+        stage = [layout.row(*self._buttons.values()), self._status, *self.above_board]
+        stage += [self.board, self._notice]
         results = [plain_text(self.lead, "lead"), *self._charts, layout.row(*downloads), self._code]
         return layout.page(self._inputs, stage, results)
 
-    async def restart(self, _: object = None, *, afresh: bool = False) -> None:
+    async def restart(self, _: object = None, *, as_preset: bool = False) -> None:
         self._give_up_work()
         async with self.editing():
-            for field in (self._preset, *self.fields.values()):
-                field.check()
+            self._check_fields()
             self._status.object = "Setting up…"
             before, self._setting_up = self._snapshot(), True
             try:
-                if afresh:
-                    self.forget()
                 await self.prepare()
                 await asyncio.to_thread(self.setup())
             finally:
                 self._setting_up = False
             self._history.add(before)
-            self._drawn_on &= not afresh
-            if afresh:
+            self._drawn_on = False
+            if as_preset:
                 self._preset_values = self._field_values()
 
     async def undo(self, _: object = None, *, back: bool = True) -> None:
@@ -239,7 +235,7 @@ class Page(ABC):
                 self.fill(then.values)
                 await self.prepare()
                 self.fill(then.values)  # A file that comes back brings its own rule.
-                self._preset.say("")
+                self._check_fields()
                 self.setup()  # Only for which fields it shows.
                 vars(self).update(then.state)
 
@@ -288,14 +284,18 @@ class Page(ABC):
             self._show()
 
     @asynccontextmanager
-    async def drawing(self) -> AsyncIterator[None]:
+    async def drawing(self, *, in_address: bool = False) -> AsyncIterator[None]:
         """Do as `editing` does, for a touch of the mouse, which Undo can take back."""
         async with self.editing():
             if time.monotonic() > self._stroke_ends:
                 self._history.add(self._snapshot())
-            self._drawn_on = True
+            self._drawn_on = not in_address
             yield
             self._stroke_ends = time.monotonic() + _SECONDS_IN_A_STROKE
+
+    def _check_fields(self) -> None:
+        for field in (self._preset, *self.fields.values()):
+            field.check()
 
     def _give_up_work(self) -> None:
         """Stop a run, and a slow Step or Setup too."""
@@ -383,7 +383,7 @@ class Page(ABC):
         if not self._filling and event.new in self.presets:
             self.fill({**self._usual, **self.presets[event.new]})
             self._preset_values, self._remark = self._field_values(), ""
-            pn.state.execute(partial(self.restart, afresh=True))
+            pn.state.execute(partial(self.restart, as_preset=True))
 
     def _field_changed(self, field: Field, _: object) -> None:
         if not self._filling:

@@ -140,7 +140,7 @@ class RoverPage(Page):
         mistaken = any(has_mistake(field.view) for field in self.fields.values())
         if mistaken or change(self.scene.terrain).split() == str(self.scene.terrain).split():
             return
-        async with self.drawing():
+        async with self.drawing(in_address=True):
             self.fill({"map": _DRAWN, "drawing": change(self.scene.terrain)})
             self.setup()()
 

@@ -10,6 +10,7 @@ from cellsteer.app import fields
 from cellsteer.app.board import Shape
 from cellsteer.app.fields import Field
 from cellsteer.app.scripts import spelled
+from cellsteer.app.wording import reworded
 from cellsteer.base.checks import Mask
 
 MAX_SIDE = 128
@@ -36,7 +37,7 @@ class WorldFields:
         given: dict[str, Any] = {}
         for name in "actuators", "region", "counted", "written":
             if text := self.fields[name].value.strip():
-                with self.fields[name].blamed(name):
+                with reworded(self.fields[name], {f"^{name}=": ""}):
                     world, given[name] = world.with_changes(**{name: text}), text
         arguments = filter(None, [repr(str(rule)), str(world.shape), spelled(given)])
         return world, f"cs.World({', '.join(arguments)})"
