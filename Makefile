@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test test-slow docs bench test-gpu bench-gpu
 
 demo: .venv/installed
-	$(BIN)/cellsteer reproduce --out report
+	$(BIN)/cellsteer reproduce --seed 0 --out report
 
 test: .venv/installed-test
 	$(BIN)/ruff check .

@@ -21,6 +21,8 @@ def calls(monkeypatch):
 
     def reproduce(names, out, *, full, rng, threads, progress):
         made.append((list(names), out, full, rng, threads))
+        for done in (0, 0.01, 0.5, 0.55, 1):
+            progress(done)
         return studies.Report(out / "index.html", 7, claims)
 
     monkeypatch.setattr(studies, "reproduce", reproduce)
@@ -28,7 +30,14 @@ def calls(monkeypatch):
 
 
 def test_no_study_means_all_and_the_verdicts_are_counted(cellsteer, calls):
-    assert cellsteer.text("reproduce").splitlines() == [
+    status, out, err = cellsteer("reproduce")
+    assert status == 0
+    assert err.splitlines() == [
+        "Reproducing, which should take about 3 minutes on two cores",
+        "50% done",
+        "100% done",
+    ]
+    assert out.splitlines() == [
         "control     3 claims: 2 reproduced, 1 not reproduced",
         "seed        7",
         f"wrote       {Path('report/index.html')}",

@@ -33,14 +33,15 @@ def test_a_label_is_never_read_as_mathematics(ax):
     assert "nosuchsymbol" in ax.get_legend().get_texts()[0].get_text()
 
 
-def test_each_probability_has_its_own_colour_and_a_name_in_its_final_order(ax):
+def test_each_probability_has_its_own_colour_and_its_last_value_in_the_key(ax):
     final = np.array([5, 9, 0, 3, 8, 1, 7, 2, 6, 4]) / 10
     trace = np.linspace(0.5, final, 4)
     plots.probabilities(range(4), [trace - 0.01, trace + 0.01], ax)
     np.testing.assert_allclose([line.get_ydata() for line in ax.lines], trace.T, atol=1e-12)
     assert len({line.get_color() for line in ax.lines}) == 10
-    upward = sorted(ax.texts, key=lambda text: text.get_position()[1])
-    assert [text.get_text() for text in upward] == [f"P({m})" for m in np.argsort(final)]
+    key = ax.get_legend()
+    assert [text.get_text() for text in key.texts][:3] == ["P(0) 0.50", "P(1) 0.90", "P(2) 0.00"]
+    assert [line.get_color() for line in key.get_lines()] == [line.get_color() for line in ax.lines]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from cellsteer.studies.claims import Estimate
 from cellsteer.studies.lab import Lab
 
 BRIEF = protocol.Protocol(
-    20, seeds=2, agent_counts=(20,), generations=1, small_side=3, small_runs=20
+    20, slow_steps=20, seeds=2, agent_counts=(20,), generations=1, small_side=3, small_runs=20
 )
 
 
@@ -49,8 +49,8 @@ def test_every_table_says_what_agents_see_and_how_they_move(report):
 @pytest.mark.slow
 def test_the_page_is_labelled_quick_and_embeds_the_film(report):
     page = report.path.read_text(encoding="utf-8")
-    assert "<b>Quick setting.</b> Runs last 20 steps" in page
-    (encoded,) = re.findall(r'src="data:image/gif;base64,([^"]*)"', page)
+    assert "<b>Quick setting.</b> Most runs last 20 steps" in page
+    (encoded,) = set(re.findall(r'src="data:image/gif;base64,([^"]*)"', page))
     film = base64.b64decode(encoded)
     assert film == report.path.with_name("beyond-taming.gif").read_bytes()
     assert Image.open(io.BytesIO(film)).n_frames > 10

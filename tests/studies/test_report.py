@@ -48,7 +48,7 @@ def test_the_file_of_claims_matches_the_result(report):
 
 
 def test_progress_rises_to_one(report, fractions):
-    assert fractions[0] < 0.05
+    assert fractions[0] == 0
     assert np.all(np.diff(fractions) >= 0)
     assert fractions[-1] == 1
 

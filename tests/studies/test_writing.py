@@ -4,15 +4,17 @@ import base64
 import errno
 import os
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import sync_playwright
 
 from cellsteer import InputError, plots
 from cellsteer.studies import reproduce
 from cellsteer.studies.chapter import Chapter, Exhibit, Section
-from cellsteer.studies.claims import Estimate, number_claim
+from cellsteer.studies.claims import Estimate, aim_claim, explained, number_claim
 from cellsteer.studies.lab import Lab
 from cellsteer.studies.writing import write_report
 
@@ -39,7 +41,7 @@ def write(folder, text="plain", progress=None, study="toy"):
     data = pd.DataFrame({text: [text], "y": [0.25]})
     exhibits = [Exhibit("figure", text, text, data, figure), Exhibit("table", text, text, data)]
     claims = [
-        number_claim(text, published, Estimate(0.5, 0.499, 0.501, 4), note=text)
+        number_claim(f"{text} {published}", published, Estimate(0.5, 0.499, 0.501, 4), note=text)
         for published in ("0.5", "0.50", "0.9")
     ]
     chapter = Chapter(study, text, text, text, [Section(text, text, exhibits, claims)])
@@ -71,6 +73,61 @@ def test_the_page_counts_verdicts(tmp_path):
         ("0", "inconclusive"),
         ("1", "not reproduced"),
     ]
+
+
+def judged(folder, first, second):
+    """Write a chapter of two published numbers, where we measured 0.5, and an aim refused."""
+    figure, _ = plots.figure(figsize=(12, 4))
+    wide = pd.DataFrame([["0123456789abcdef" * 2] * 6])
+    exhibits = [Exhibit("figure", "", "", wide, figure), Exhibit("table", "", "", wide)]
+    ours = Estimate(0.5, 0.499, 0.501, 4)
+    claims = [
+        number_claim("Second", second, ours),
+        explained(number_claim("First", first, ours), "A misprint."),
+        aim_claim("Third", "", None, test="It works."),
+    ]
+    sections = [Section("", "", exhibits, claims, finding="News.")]
+    chapters = [Chapter(name, name, "", "", sections, leading=["First"]) for name in "abcd"]
+    write_report(folder / "index.html", chapters, 7, Lab(np.random.default_rng(0), None, 1.0))
+    return (folder / "index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("first", "held", "failed", "causes"),
+    [("0.5", "First", "Our aim: Third", 0), ("0.9", "Second", "First", 4)],
+)
+def test_the_summary_follows_the_verdicts(tmp_path, monkeypatch, first, held, failed, causes):
+    monkeypatch.setattr("cellsteer.studies.writing._saved", lambda *_: b"a figure")
+    summary, rest = judged(tmp_path, first, "0.5").split('<section id="failures">')
+    failures, chapters = rest.split("<article", 1)
+    cited = re.findall(r'>(Held|Failed)</dt>\s*<dd>\s*<a href="#a-[^>]*>([^<]*)', summary)
+    assert cited == [("Held", held), ("Failed", failed)]
+    assert "4 missed" in summary
+    assert "News." in summary
+    assert failures.count("<li ") == chapters.count("Would pass if") == 4 + causes
+    for part in (failures, chapters):
+        assert (part.count("A misprint."), part.count("The cause is unknown.")) == (causes, 4)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_the_page_reads_on_a_phone(tmp_path):
+    judged(tmp_path, "0.9", "0.5")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 390, "height": 664})
+        tab.goto((tmp_path / "index.html").as_uri())
+        boxes = {
+            name: [each.bounding_box() for each in tab.locator(name).all()]
+            for name in (".total .verdict", ".claims .verdict", "figure img")
+        }
+        assert tab.evaluate("document.documentElement.scrollWidth") == 390
+        assert [box["y"] + box["height"] < 664 for box in boxes[".total .verdict"]] == [True] * 3
+        assert max(box["x"] + box["width"] for box in boxes[".claims .verdict"]) < 390
+        # Twelve inches are 864 points, so a label is as many pixels high as it has points.
+        assert min(box["width"] for box in boxes["figure img"]) >= 864
+        tab.locator("#failures a").first.click()
+        assert "A misprint." in tab.locator("tr:target").inner_text()
 
 
 def test_text_stays_text(tmp_path):

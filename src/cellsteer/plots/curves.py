@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from cellsteer.base.checks import Floats
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_STATES
-from cellsteer.plots.figures import FRAME, INK, PALETTE, axes_or_new, legend, literal, whole_ticks
+from cellsteer.plots.figures import FRAME, PALETTE, axes_or_new, legend, literal, whole_ticks
 from cellsteer.plots.keys import StateKey
 from cellsteer.rules import RuleLike
 
 _BUCKETS = 1500  # About one for each column of pixels.
 _PALE = 215  # The mean of red, green and blue past which a curve needs an outline.
-_LEADER = {"arrowstyle": "-", "linestyle": ":", "lw": 1.3, "relpos": (0, 0.5), "patchA": None}
 
 
 def density(
@@ -126,21 +125,12 @@ def probabilities(times: ArrayLike, trace: ArrayLike, ax: Axes | None = None) ->
     times, series = _as_series(times, trace, "trace", (len(PALETTE),))
     curves = series.mean(axis=0).T
     ax = axes_or_new(ax)
-    # Curves pile up at 0 and 1, so their names fan out at the right, in their final order.
-    ranks = curves[:, -1].argsort(kind="stable").argsort()
-    for m, (curve, colour, rank) in enumerate(zip(curves, PALETTE, ranks, strict=True)):
+    # Curves pile up at 0 and 1 and hide each other, so the key says where each one ends.
+    for m, (curve, colour) in enumerate(zip(curves, PALETTE, strict=True)):
         ax.plot(*_thinned(times, curve), color=colour, linewidth=1.5, label=f"P({m})")
-        ax.annotate(
-            f"P({m})",
-            xy=(times[-1], curve[-1]),
-            xytext=(24, (rank + 0.5) / len(curves)),
-            textcoords=("offset points", "axes fraction"),
-            verticalalignment="center",
-            color=INK,
-            fontsize=8.5,
-            arrowprops=_LEADER | {"color": colour},
-        )
-    ax.spines["right"].set_visible(True)
+    names = [f"P({m}) {curve[-1]:.2f}" for m, curve in enumerate(curves)]
+    place = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "handlelength": 1}
+    legend(ax, ax.lines[-len(curves) :], names, title="at the end", title_fontsize=9, **place)
     ax.set_ylim(-0.03, 1.03)
     label_axes(ax, "epoch", "probability of writing 1")
     return ax

@@ -29,7 +29,7 @@ class Exhibit:
     caption: str
     data: pd.DataFrame
     figure: matplotlib.figure.Figure | None = None
-    frames: Cells | None = None  # Of an animation, which is shown beside the figure.
+    frames: Cells | None = None  # Of an animation, shown beside the figure and at the page's head.
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Section:
     introduction: str
     exhibits: Sequence[Exhibit]
     claims: Sequence[Claim]
+    finding: str = ""  # What this run found beyond the source, for the page's head.
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,22 @@ class Chapter:
     introduction: str
     sections: Sequence[Section]
     shortcuts: str = ""  # What a quick setting leaves out; empty for the whole protocol.
+    thesis: str = ""  # What the source claims as a whole, in a line.
+    leading: Sequence[str] = ()  # Words from the statements that matter most, in that order.
 
     @property
     def claims(self) -> list[Claim]:
         return [replace(claim, study=self.study) for s in self.sections for claim in s.claims]
+
+    def foremost(self, verdicts: Sequence[Verdict]) -> list[Claim]:
+        """Return the claims with any of these verdicts, the leading ones first."""
+        chosen = [claim for claim in self.claims if claim.verdict in verdicts]
+        first = [claim for words in self.leading for claim in chosen if words in claim.statement]
+        return first + [claim for claim in chosen if claim not in first]
+
+    def anchor(self, claim: Claim) -> str:
+        statements = [each.statement for section in self.sections for each in section.claims]
+        return f"{self.study}-claim-{statements.index(claim.statement) + 1}"
 
     @property
     def exhibits(self) -> list[Exhibit]:

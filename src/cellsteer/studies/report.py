@@ -16,10 +16,12 @@ from cellsteer.studies.claims import Claim
 from cellsteer.studies.lab import Lab
 from cellsteer.studies.ownership import earlier_report
 
-# Each name is a module of this package with `chapter(lab) -> Chapter`.
-STUDIES = ("control", "evolution", "rover", "beyond")
+# Each name is a module of this package with `chapter(lab) -> Chapter`. The seconds are rough, for
+# the default setting on two cores with nothing compiled yet.
+SECONDS = {"control": 25, "evolution": 75, "rover": 10, "beyond": 70}
+STUDIES = tuple(SECONDS)
 MAX_EFFORT = 100
-COMPUTING_SHARE = 0.85  # Of the progress bar; drawing the figures takes the rest.
+COMPUTING_SHARE = 0.95  # Of the progress bar; drawing the figures takes the rest.
 
 
 @dataclass(frozen=True)
@@ -102,11 +104,14 @@ def reproduce(
     from cellsteer.studies.writing import write_report
 
     whole = Lab(np.random.default_rng(seed), threads, effort, progress, full=full)
+    whole.advance(0)
     chapters = [
         import_module(f"{__package__}.{study}").chapter(
             replace(lab, rng=np.random.default_rng([seed, *study.encode()]))
         )
-        for lab, study in replace(whole, span=(0, COMPUTING_SHARE)).each(studies)
+        for lab, study in replace(whole, span=(0, COMPUTING_SHARE)).each(
+            studies, [SECONDS[study] for study in studies]
+        )
     ]
     write_report(page, chapters, seed, replace(whole, span=(COMPUTING_SHARE, 1)))
     return Report(page, seed, tuple(claim for chapter in chapters for claim in chapter.claims))

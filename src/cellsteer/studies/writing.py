@@ -14,7 +14,7 @@ from cellsteer.base.files import replace_together
 from cellsteer.base.version import __version__
 from cellsteer.plots import save_animation, save_figure
 from cellsteer.studies.chapter import Chapter, tallies
-from cellsteer.studies.claims import CLOSE_DISTANCE, CLOSE_SHARE
+from cellsteer.studies.claims import CLOSE_DISTANCE, CLOSE_SHARE, FAILED, HELD
 from cellsteer.studies.lab import Lab
 from cellsteer.studies.ownership import CLAIMS, earlier_report
 
@@ -64,6 +64,8 @@ def _html(chapters: Sequence[Chapter], files: dict[str, bytes], seed: int, effor
     page = environment.get_template("report.html").render(
         chapters=chapters,
         tallies=tallies,
+        held=HELD,
+        failed=FAILED,
         encoded=lambda name: base64.b64encode(files[name]).decode(),
         close_distance=CLOSE_DISTANCE,
         close_share=f"{CLOSE_SHARE:.0%}",

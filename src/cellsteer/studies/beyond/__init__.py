@@ -37,10 +37,12 @@ def chapter(lab: Lab) -> Chapter:
         "on its own kind of agent, so a cross on one of those marks a limit that we passed. Two "
         "more are those of a paper on control from the boundary. The rest are our aims, judged by "
         "the same rule.",
+        thesis="Agents cannot steer Life. We test that with agents that see more.",
+        leading=("of Life within 0.01 of 0.3", "Lookahead ends the epidemic"),
         sections=first + rest,
         shortcuts=""
         if lab.full
-        else f"Runs last {protocol.steps:,} steps, not 10,000, and controllers get "
+        else f"Most runs last {protocol.steps:,} steps, not 10,000, and controllers get "
         f"{lab.runs(protocol.seeds)} seeds, not 16. A world may not have settled by then.",
     )
 

@@ -67,17 +67,20 @@ OTHER_WORLDS = {
     "Life, 160x160": World(LIFE.rule, (160, 160)),
 }
 OTHER_TARGETS = (0.1, 0.25)
+_EMPTY = 0.0005
+_DEAD = "The world died, and revives only where several writes happen to land together."
 _NO_PATTERN = "The team found no pattern of that density that it could build and keep, and refused."
 
 
 def hold(lab: Lab, aim: Aim, seeds: int) -> Estimate | None:
     """Return the density held, or None if the controller says that it has no way there."""
+    protocol = protocol_of(lab)
     outcome = unless_no_way(
         lambda: steer(
             aim.world,
             aim.controller,
             agents=AGENTS,
-            steps=protocol_of(lab).steps,
+            steps=protocol.slow_steps if aim.world is FRUSTRATED else protocol.steps,
             replicas=seeds,
             rng=lab.rng,
             threads=lab.threads,
@@ -114,7 +117,9 @@ def claim(aim: Aim, held: Estimate | None) -> Claim:
         at_most=most,
         of="" if held else NO_WAY,
     )
-    return judged if held else explained(judged, _NO_PATTERN)
+    if held is None:
+        return explained(judged, _NO_PATTERN)
+    return explained(judged, _DEAD) if held.high < _EMPTY else judged
 
 
 def aims(lab: Lab) -> Section:
@@ -135,8 +140,9 @@ def aims(lab: Lab) -> Section:
                 "targets",
                 "Aims in the paper's worlds",
                 f"{AGENTS} agents on 100² cells from density 0.5. The mean density over the last "
-                f"tenth of {protocol.steps:,} steps, and {seeds} fresh seeds. A target of 0 "
-                "or 1 asks for the least or the most that a controller can hold.",
+                f"tenth of {protocol.steps:,} steps in Life and {protocol.slow_steps:,} in "
+                f"H0HGE1p, and {seeds} fresh seeds. A target of 0 or 1 asks for the least or the "
+                "most that a controller can hold.",
                 table,
             )
         ],

@@ -55,6 +55,8 @@ def section(lab: Lab) -> Section:
             )
         ],
         [_claim(name, table) for name in WORLDS],
+        finding=f"Agents that learn by feedback end within {worst['feedback']:.3f} of their "
+        f"targets, and the paper's within {worst['flip']:.3f}.",
     )
 
 

@@ -25,6 +25,7 @@ LIMITS = {"Life": "0.06 at most", "H0HGE1p": "0.3 at least"}
 @dataclass(frozen=True)
 class Protocol:
     steps: int
+    slow_steps: int  # Of the aims in H0HGE1p, where a short run is still on its way.
     seeds: int
     agent_counts: tuple[int, ...]  # Of the reach diagram. They include AGENTS.
     generations: int
@@ -33,10 +34,17 @@ class Protocol:
 
 
 QUICK = Protocol(
-    2000, seeds=4, agent_counts=(5, 20, 80), generations=20, small_side=4, small_runs=100
+    2000,
+    slow_steps=10_000,
+    seeds=4,
+    agent_counts=(5, 20, 80),
+    generations=20,
+    small_side=4,
+    small_runs=100,
 )
 FULL = Protocol(
     10_000,
+    slow_steps=10_000,
     seeds=16,
     agent_counts=(1, 5, 10, 20, 40, 80),
     generations=20,

@@ -40,4 +40,6 @@ def section(lab: Lab) -> Section:
         f"at most {AGENTS} of the 10,000 cells, and Life decides the rest.",
         [film],
         [],
+        finding=f"A team of {AGENTS} agents, asked for density {TARGET}, takes Life to "
+        f"{outcome.density[..., -1].item():.3f}. The paper's best is {PAPER['Life']}.",
     )

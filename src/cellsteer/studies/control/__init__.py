@@ -27,4 +27,6 @@ def chapter(lab: Lab) -> Chapter:
         "tested. Where it leaves a choice open, our agents jump to random cells of a torus and "
         "share one strategy; another reading could change a verdict.",
         sections=(readings.run_all if lab.full else Lab.run_all)(lab, _SECTIONS.items()),
+        thesis="Agents learn to steer a passive world, but not one with dynamics of its own.",
+        leading=("Ten agents learn a minority rule", "target 5.4 gives the target density"),
     )

@@ -42,7 +42,11 @@ def natural_densities(lab: Lab) -> Section:
 
     def extreme(statement: str, published: str, curve: DensityCurve, end: int) -> Claim:
         estimate = fraction_of(curve.extremes(lab)[:, end])
-        note = f"From initial density {curve.extreme_starts[end]}."
+        drawn = np.sort(curve.density.mean(axis=0))[-end]
+        note = (
+            f"New runs from initial density {curve.extreme_starts[end]}. The figure's runs, which "
+            f"picked that start and so are biased outward, give {drawn:.3f}."
+        )
         return number_claim(statement, published, estimate, note=note)
 
     def panel(
@@ -140,14 +144,21 @@ def frustrated_worlds(lab: Lab) -> Section:
         [figure, table],
         [
             _untouched(f"{FRUSTRATED} leaves P(0) unlearned, with one agent", many, [0]),
-            explained(_untouched(f"{FRUSTRATED} does so with ten agents", together, [0]), _CROWDED),
+            explained(
+                _untouched(f"{FRUSTRATED} leaves P(0) unlearned, with ten agents", together, [0]),
+                _CROWDED,
+            ),
             _untouched(
                 f"{DOUBLY_FRUSTRATED} leaves P(0) and P(9) unlearned, with one agent",
                 doubly_many,
                 [0, 9],
             ),
             explained(
-                _untouched(f"{DOUBLY_FRUSTRATED} does so with ten agents", doubly_together, [0, 9]),
+                _untouched(
+                    f"{DOUBLY_FRUSTRATED} leaves P(0) and P(9) unlearned, with ten agents",
+                    doubly_together,
+                    [0, 9],
+                ),
                 _CROWDED,
             ),
             strategy_claim(
@@ -158,7 +169,7 @@ def frustrated_worlds(lab: Lab) -> Section:
             ),
             explained(
                 number_claim(
-                    "Applied, the strategy for target 5.4 gives the target density here too",
+                    f"Applied in {FRUSTRATED}, the strategy for target 5.4 gives that density",
                     "0.6",
                     final_density(applied),
                 ),

@@ -69,8 +69,7 @@ def learning(lab: Lab) -> Section:
                     train(lab, LIFE, LOW_TARGET, agents=1, shape=LATTICE),
                     f"{EPOCHS:,} epochs",
                 ),
-                "The paper gives no size here, and one agent's flips are too few for a lattice "
-                "so large.",
+                "The cause is unknown. The paper gives no size here, so we also try 13² cells.",
             ),
             strategy_claim(
                 "The strategy learned for target 0.03",
@@ -110,14 +109,13 @@ def learning(lab: Lab) -> Section:
                     "0.06",
                     final_density(filling),
                 ),
-                "The paper does not say how often agents write. The next claim tries one write "
-                "in each step.",
+                "The paper does not say how often agents write, so we also try one write a step.",
             ),
             number_claim(
                 "Density with every P = 1, if agents take turns, one write in each step",
                 "0.06",
                 final_density(trickling),
-                note="The paper does not say how often agents write, so we try both.",
+                note="A second reading, made after the first disagreed.",
             ),
         ],
     )

@@ -183,7 +183,10 @@ def serial_minority(lab: Lab) -> Section:
         "world, so their densities are the ones that such agents can reach.",
         [
             curve_figure(
-                4, f"Serial minority rules {_BANDS}. Titles give the density from 0.5.", panels
+                4,
+                f"Serial minority rules {_BANDS}. Titles give the density from 0.5, as the claims "
+                "do, in more runs than the curves have.",
+                panels,
             ),
             Exhibit("serial-rules", "Activity and memory", caption, table),
         ],

@@ -16,15 +16,15 @@ from cellsteer.studies.evolution.scoring import TEST_RINGS
 from cellsteer.studies.lab import Lab
 
 _SECTIONS = {
-    majority.section: 1,
-    classic.section: 15,
-    training.section: 8,
-    published.table: 2,
-    published.scaling: 1,
-    particles.section: 2,
-    synchronisation.section: 5,
-    islands.section: 11,
-    evolved.section: 5,
+    majority.section: 2,
+    classic.section: 18,
+    training.section: 18,
+    published.table: 7,
+    published.scaling: 2,
+    particles.section: 1,
+    synchronisation.section: 11,
+    islands.section: 9,
+    evolved.section: 10,
     images.section: 5,
 }
 _SEARCHING_AFRESH = 400
@@ -48,6 +48,8 @@ def chapter(lab: Lab) -> Chapter:
         "explains the best ones by particles that carry information. Here its experiments are run "
         "afresh, later rules are scored beside them, and its two extensions are tried. Claims in "
         "words follow a summary of the paper, and scores follow transcriptions of its tables.",
+        thesis="A genetic algorithm finds rules that compute, the best of them with particles.",
+        leading=("Score of phi_par", "find a particle strategy", "A compromise"),
         sections=lab.run_all(costs.items()),
         shortcuts=lab.setting(quick=shortcuts, full=""),
     )

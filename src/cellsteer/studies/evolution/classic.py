@@ -17,7 +17,7 @@ from cellsteer.studies.intervals import mean_of, share_of
 from cellsteer.studies.lab import Lab
 
 RUNS = 300
-QUICK_RUNS = 40
+QUICK_RUNS = 20
 QUICK_RINGS = 2_000
 _PUBLISHED_PARTICLE_RUNS = 7
 _LARGE = SIZES[-1]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from cellsteer import plots
 from cellsteer.evolution import evolve
 from cellsteer.evolution.tasks import spell_size
-from cellsteer.rules import EVOLVED, EvolvedRule, Rule
+from cellsteer.rules import EVOLVED, PUBLISHED, EvolvedRule, Rule
 from cellsteer.simulation.runs import history
 from cellsteer.studies.chapter import Exhibit, Section
 from cellsteer.studies.drawing import WIDTH, draw_curves, keep_sharp
@@ -34,13 +34,18 @@ _FEWER_RINGS = 2000  # At the other sizes, and under noise.
 
 def section(lab: Lab) -> Section:
     parts = {_rings: 1, _lattices: 1, _scores: 1000 if lab.full else 20, _noise: 10}
+    exhibits = lab.run_all(parts.items())
+    scores = next(e.data for e in exhibits if "Afresh" in e.data).set_index("Rule")["Afresh"]
+    published = max(s.value for e in PUBLISHED.values() if e.task == "density" for s in e.scores)
     return Section(
         "Beyond the paper: wider rules, lattices and noise",
         "The same search, given longer and pointed at other problems, found the rules of "
         "cellsteer.EVOLVED. Here they are scored afresh, on starts that no search saw. Others may "
         "have found better ones, so we call none a record.",
-        lab.run_all(parts.items()),
+        exhibits,
         [],
+        finding=f"A rule of radius 4 from our search classifies {scores['evolved_radius_4']} of "
+        f"rings. The highest published score that we know, at radius 3, is {published}.",
     )
 
 

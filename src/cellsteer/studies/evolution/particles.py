@@ -73,7 +73,7 @@ def section(lab: Lab) -> Section:
 
 
 def _figure(found: dict[str, Particles]) -> Exhibit:
-    figure, axes = plots.figure(figsize=(WIDTH, 6.5), nrows=2, ncols=len(found))
+    figure, axes = plots.figure(figsize=(WIDTH, 7.2), nrows=2, ncols=len(found))
     for (raw, filtered), (rule, each) in zip(axes.T, found.items(), strict=True):
         plots.space_time(np.arange(len(each.diagram)), each.diagram, ax=raw)
         name_panel(raw, rule)
@@ -97,10 +97,11 @@ def _figure(found: dict[str, Particles]) -> Exhibit:
 def _narrow_legend(ax: Axes) -> None:
     (legend,) = ax.findobj(Legend)
     ax.legend(
-        handles=legend.get_patches(),
+        legend.get_patches(),
+        [text.get_text() for text in legend.get_texts()],
         loc="upper center",
         bbox_to_anchor=(0.5, -0.08),
-        ncols=2,
+        ncols=1,
         frameon=False,
         fontsize=9,
     )

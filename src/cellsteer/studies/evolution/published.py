@@ -153,7 +153,8 @@ def _scaling_figure(lab: Lab, ours: Mapping[str, dict[int, Estimate]]) -> Exhibi
         "scaling",
         "Five rules, by the ring's size and by its density",
         "Bands are 95% intervals. Nearly all mistakes are made close to a tie. A rule tuned to one "
-        "size, like wolz_de_oliveira_4, can do worse on smaller rings.",
+        "size, like wolz_de_oliveira_4, can do worse on smaller rings. These rings are new, so "
+        "scores differ from the table of published rules by sampling error.",
         pd.concat(by_size + by_density),
         figure,
     )

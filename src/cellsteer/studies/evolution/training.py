@@ -15,7 +15,7 @@ from cellsteer.studies.intervals import curve_of, fraction_of, mean_of
 from cellsteer.studies.lab import Lab
 
 RUNS = 50
-QUICK_RUNS = 10
+QUICK_RUNS = 8
 _RINGS = {"uniform": "uniform (easy)", "mixed": "mixed", "unbiased": "unbiased (hard)"}
 
 

@@ -24,5 +24,7 @@ def chapter(lab: Lab) -> Chapter:
         "wander, then gives each patch a value by the Bellman equation and lets the rover climb. "
         "It prints code but no results, and wishes for a rover that knows rich areas, uses a "
         "camera and learns from its past. Here its code is checked, and its wishes are tried.",
+        thesis="A rover that climbs the values of the Bellman equation gathers rocks sooner.",
+        leading=("Planning saves time", "The loop gives the values"),
         sections=lab.run_all(_SECTIONS.items()),
     )

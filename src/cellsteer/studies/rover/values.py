@@ -66,9 +66,12 @@ def textbook(lab: Lab) -> Section:
     terrain = Terrain.parse(_TEXTBOOK_MAP)
     slips = (0, _TEXTBOOK_SLIP, 2 / 3)
     plans = {slip: plan(terrain, slip=slip) for slip in slips}
-    figure, axes = plots.figure(figsize=(WIDTH, 3.3), ncols=len(slips))
+    figure, axes = plots.figure(figsize=(WIDTH, 3.1), ncols=len(slips))
+    limits = 0, terrain.rock_value
     for ax, (slip, result) in zip(axes, plans.items(), strict=True):
-        finish_map(result.plot(ax), f"Slip {slip:.2g}")
+        plots.value_map(terrain.kinds, result.values, result.policy, ax, limits=limits)
+        finish_map(ax, f"Slip {slip:.2g}")
+    figure.colorbar(value_scale(limits), ax=axes, label="value", shrink=0.75, pad=0.01)
     table = pd.concat(result.to_frame().assign(slip=slip) for slip, result in plans.items())
     values = plans[_TEXTBOOK_SLIP].values
     return Section(
@@ -82,7 +85,9 @@ def textbook(lab: Lab) -> Section:
                 "textbook",
                 "The 4x3 world",
                 "The middle panel is the textbook's. Slip makes the pit, worth -1, dangerous to "
-                "pass, so the best route from the bottom row goes the long way round the wall.",
+                "pass, so the best route from the bottom row goes the long way round the wall. "
+                "Orange is the rock, purple the pit and grey the wall. Arrowheads show every best "
+                "move, and the panels share one scale.",
                 table,
                 figure,
             )
