@@ -196,4 +196,4 @@ def test_the_laboratory_offers_them():
     )
     with pytest.raises(RefusedError):
         played(page, {"straight.heading": 4})
-    assert "heading=4" in page.fields["lower"].message.object
+    assert "from 0 to 3, not 4" in page.fields["straight.heading"].message.object

@@ -316,7 +316,7 @@ def test_a_halt_keeps_the_script_true(watch):
     [
         ({"reward": 0.5}, "reward", "must be negative"),
         ({"rows": 3, "columns": 3, "rocks": 20}, "rocks", "do not fit"),
-        ({**RACE, "rich.horizon": 0}, "lower", "horizon must be"),
+        ({**RACE, "rich.horizon": 0}, "rich.horizon", "horizon must be"),
         (drawn('S..""");print(1'), "drawing", "unknown symbol"),
         (drawn("S.. .."), "drawing", "Row 2 has 2 patches"),
         (drawn("..R"), "drawing", "one start"),
