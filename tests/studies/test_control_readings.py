@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from cellsteer.studies import Verdict, control
+from cellsteer.studies.chapter import Section
 from cellsteer.studies.control import agents, curves, readings
 from cellsteer.studies.control.choices import Reading, ReadingLab
 from cellsteer.studies.lab import Lab
@@ -59,8 +60,24 @@ def test_the_table_counts_gains_and_losses_and_our_verdict_where_a_reading_does_
         ["Lost", "0", "1", "0"],
     ]
     assert "more hold: Better (3). " in section.introduction
-    assert section.introduction.endswith("lose none: Better.")
+    assert section.introduction.count("worsen no verdict: Better. ")
     assert not section.claims  # Other readings stay out of the report's tally.
+
+
+def test_a_reading_that_makes_a_number_only_close_is_not_better_throughout():
+    score = readings.Score({"a": YES, "b": NO}, {"a": CLOSE, "b": YES})
+    assert (score.gained, score.lost, score.better_throughout) == (1, 0, False)
+
+
+def test_only_another_reading_repeats_an_undecided_experiment(monkeypatch):
+    def experiment(lab):
+        verdict = YES if lab.effort > 1 else Verdict.INCONCLUSIVE
+        return Section("", "", [], [Mock(statement="claim", verdict=verdict)])
+
+    two = {name: readings.READINGS[name] for name in ("Ours", "Shorter")}
+    monkeypatch.setattr(readings, "READINGS", two)
+    *_, table = readings.run_all(Lab(np.random.default_rng(0), 1, 1), [(experiment, 1)])
+    assert table.exhibits[0].data.iloc[0].tolist() == ["claim", "?", "yes"]
 
 
 @pytest.mark.slow

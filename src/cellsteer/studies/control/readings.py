@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import call
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from cellsteer.studies.control.agents import CLASSROOM
 from cellsteer.studies.control.choices import Reading, ReadingLab
 from cellsteer.studies.control.curves import LATTICE
 from cellsteer.studies.lab import Lab
+from cellsteer.studies.report import MAX_EFFORT
 
 Experiment = Callable[[Lab], Section]
 Verdicts = dict[str, Verdict]  # By statement.
@@ -30,6 +32,7 @@ READINGS = {
     "Acting": Reading(acting=True),
 }
 _WITH_AGENTS = (passive.learning, active.frustrated_worlds, life.learning)
+_MORE_RUNS = 8  # Times as many, which lets "always" hold.
 
 # The chapter tests four claims twice. Here each has one row, and the columns give the settings.
 _FIRST_SETTINGS = (
@@ -66,6 +69,12 @@ class Score:
     def lost(self) -> int:
         return sum(own not in HELD and self.ours[claim] in HELD for claim, own in self.own.items())
 
+    @property
+    def better_throughout(self) -> bool:
+        rank = SOURCE_SCALE.index
+        worse = any(rank(own) > rank(self.ours[claim]) for claim, own in self.own.items())
+        return self.gained > 0 and not worse
+
 
 def run_all(lab: Lab, parts: Iterable[tuple[Experiment, float]]) -> list[Section]:
     """Return the chapter's sections as `Lab.run_all` makes them, and then the comparison."""
@@ -90,7 +99,17 @@ def _applies(reading: Reading, experiment: Experiment) -> bool:
 
 def _run(lab: ReadingLab, costs: Mapping[Experiment, float]) -> list[Section]:
     parts = lab.each(list(costs), list(costs.values()))
-    return [experiment(part) for part, experiment in parts if _applies(lab.reading, experiment)]
+    # Our own sections must stay the chapter's, and long runs are too dear to repeat.
+    run = _decisively if lab.reading != Reading() and lab.reading.duration <= 1 else call
+    return [run(job, part) for part, job in parts if _applies(lab.reading, job)]
+
+
+def _decisively(experiment: Experiment, lab: Lab) -> Section:
+    """Repeat an undecided experiment once, since its runs were counted for our reading."""
+    section = experiment(lab)
+    if Verdict.INCONCLUSIVE not in verdicts_of([section]).values():
+        return section
+    return experiment(replace(lab, effort=min(_MORE_RUNS * lab.effort, MAX_EFFORT)))
 
 
 def verdicts_of(made: Sequence[Section]) -> Verdicts:
@@ -108,15 +127,19 @@ def comparison(verdicts: Mapping[str, Verdicts]) -> Section:
     scores = {name: Score(verdicts[OURS], own) for name, own in verdicts.items()}
     caption = (
         "Yes is reproduced, ? is inconclusive, and no is not reproduced. A claim holds if it is "
-        "reproduced or close. Where a reading does not apply (n/a), the totals count our verdict."
+        "reproduced or close. Where a reading does not apply (n/a), the totals count our verdict. "
+        f"Other readings repeat an inconclusive experiment with {_MORE_RUNS} times the runs, "
+        "except Longer."
     )
     return Section(
         "Other readings",
         "Each reading changes one thing in every experiment. Agents walk instead of jumping. They "
         "make one write in a step between them when they apply a strategy. Every lattice is 13², "
         "or 100². Every run is ten times shorter, or longer. Learners undo their flips, or act "
-        "on their strategy. For Figures 2 to 4 and 6 the paper does state 100² and 100 steps. A "
-        f"claim that we test twice above has one row here. {_conclusion(scores)}",
+        "on their strategy. A claim that we test twice above has one row here. "
+        f"{_conclusion(scores)} Two kinds of gain are weak. For Figures 2 to 4 and 6 the paper "
+        "states 100² cells and 100 steps, so other values depart from it. And with one write, the "
+        "density for target 5.4 is still falling when it is measured.",
         [Exhibit("readings", "Claims by readings", caption, _table(scores))],
         [],
     )
@@ -144,9 +167,9 @@ def _table(scores: Mapping[str, Score]) -> pd.DataFrame:
 def _conclusion(scores: Mapping[str, Score]) -> str:
     ours = scores[OURS]
     more = [f"{name} ({score.held})" for name, score in scores.items() if score.held > ours.held]
-    sound = [name for name, score in scores.items() if score.gained and not score.lost]
+    sound = [name for name, score in scores.items() if score.better_throughout]
     return (
         f"Under ours, {ours.held} of {len(ours.own)} claims hold. "
         f"Readings under which more hold: {', '.join(more) or 'none'}. "
-        f"Readings that gain a claim and lose none: {', '.join(sound) or 'none'}."
+        f"Readings that gain a claim and worsen no verdict: {', '.join(sound) or 'none'}."
     )
