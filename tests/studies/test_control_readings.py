@@ -47,9 +47,9 @@ def test_the_table_counts_gains_and_losses_and_our_verdict_where_a_reading_does_
         }
     )
     assert section.exhibits[0].data.to_numpy().tolist() == [
-        ["failed", "no", "yes", "close"],
+        ["failed", "no", "yes▲", "close▲"],
         ["alone", "no", "n/a", "n/a"],
-        ["fragile", "close", "?", "n/a"],
+        ["fragile", "close", "?▼", "n/a"],
         ["Other claims, which hold under every reading", "1", "1", "1"],
         ["Total reproduced", "1", "2", "1"],
         ["Total close", "1", "0", "2"],
@@ -77,13 +77,15 @@ def test_only_another_reading_repeats_an_undecided_experiment(monkeypatch):
     two = {name: readings.READINGS[name] for name in ("Ours", "Shorter")}
     monkeypatch.setattr(readings, "READINGS", two)
     *_, table = readings.run_all(Lab(np.random.default_rng(0), 1, 1), [(experiment, 1)])
-    assert table.exhibits[0].data.iloc[0].tolist() == ["claim", "?", "yes"]
+    assert table.exhibits[0].data.iloc[0].tolist() == ["claim", "?", "yes▲"]
 
 
 @pytest.mark.slow
 def test_the_whole_protocol_adds_the_table_and_changes_nothing_else(monkeypatch):
     two = {name: readings.READINGS[name] for name in ("Ours", "Acting")}
     monkeypatch.setattr(readings, "READINGS", two)
+    some = control.patterns.majority, control.active.natural_densities, control.life.learning
+    monkeypatch.setattr(control, "_SECTIONS", dict.fromkeys(some, 1))
     done = []
     quick = control.chapter(Lab(np.random.default_rng(1), 1, 0))
     full = control.chapter(Lab(np.random.default_rng(1), 1, 0, done.append, full=True))

@@ -43,7 +43,6 @@ _FIRST_SETTINGS = (
 _SECOND_SETTINGS = ("after 1,000 steps", "after 5,000 steps", "on 100² cells", "write in each step")
 
 _MARKS = dict(zip(SOURCE_SCALE, ("yes", "close", "?", "no"), strict=True))
-_NOT_APPLICABLE = "n/a"
 
 
 @dataclass(frozen=True)
@@ -71,9 +70,16 @@ class Score:
 
     @property
     def better_throughout(self) -> bool:
-        rank = SOURCE_SCALE.index
-        worse = any(rank(own) > rank(self.ours[claim]) for claim, own in self.own.items())
-        return self.gained > 0 and not worse
+        return self.gained > 0 and all(self._rise(claim) >= 0 for claim in self.own)
+
+    def mark(self, claim: str) -> str:
+        if claim not in self.own:
+            return "n/a"
+        rise = self._rise(claim)
+        return _MARKS[self.own[claim]] + ("▲" if rise > 0 else "▼" if rise < 0 else "")
+
+    def _rise(self, claim: str) -> int:
+        return SOURCE_SCALE.index(self.ours[claim]) - SOURCE_SCALE.index(self.own[claim])
 
 
 def run_all(lab: Lab, parts: Iterable[tuple[Experiment, float]]) -> list[Section]:
@@ -126,20 +132,21 @@ def verdicts_of(made: Sequence[Section]) -> Verdicts:
 def comparison(verdicts: Mapping[str, Verdicts]) -> Section:
     scores = {name: Score(verdicts[OURS], own) for name, own in verdicts.items()}
     caption = (
-        "Yes is reproduced, ? is inconclusive, and no is not reproduced. A claim holds if it is "
-        "reproduced or close. Where a reading does not apply (n/a), the totals count our verdict. "
-        f"Other readings repeat an inconclusive experiment with {_MORE_RUNS} times the runs, "
-        "except Longer."
+        "Walk: agents step instead of jumping. One write: those that apply a strategy take turns. "
+        "All 13² and All 100²: every lattice has that size. Shorter and Longer: by ten times. "
+        "Undo: learners take back their flips. Acting: they write as their strategy says. "
+        "Yes is reproduced, ? inconclusive and no not reproduced; ▲ is better than ours and ▼ "
+        "worse. Where a reading does not apply (n/a), the totals count our verdict. Other "
+        f"readings, except Longer, repeat an inconclusive experiment with {_MORE_RUNS} times the "
+        "runs. A claim that we test twice above has one row."
     )
     return Section(
         "Other readings",
-        "Each reading changes one thing in every experiment. Agents walk instead of jumping. They "
-        "make one write in a step between them when they apply a strategy. Every lattice is 13², "
-        "or 100². Every run is ten times shorter, or longer. Learners undo their flips, or act "
-        "on their strategy. A claim that we test twice above has one row here. "
-        f"{_conclusion(scores)} Two kinds of gain are weak. For Figures 2 to 4 and 6 the paper "
-        "states 100² cells and 100 steps, so other values depart from it. And with one write, the "
-        "density for target 5.4 is still falling when it is measured.",
+        "Is our reading to blame for the failures? Each column changes one thing in every "
+        f"experiment. A claim holds if it is reproduced or close. {_conclusion(scores)} Two kinds "
+        "of gain are weak. For Figures 2 to 4 and 6 the paper states 100² cells and 100 steps, so "
+        "other values depart from it. And with one write, the density for target 5.4 is still "
+        "falling when it is measured.",
         [Exhibit("readings", "Claims by readings", caption, _table(scores))],
         [],
     )
@@ -151,8 +158,7 @@ def _table(scores: Mapping[str, Score]) -> pd.DataFrame:
     steady = [c for c in ours if all(score.own.get(c, ours[c]) in HELD for score in columns)]
     listed = sorted((c for c in ours if c not in steady), key=lambda claim: ours[claim] in HELD)
     rows: dict[str, Sequence[object]] = {
-        claim: [_MARKS[s.own[claim]] if claim in s.own else _NOT_APPLICABLE for s in columns]
-        for claim in listed
+        claim: [score.mark(claim) for score in columns] for claim in listed
     }
     rows["Other claims, which hold under every reading"] = [len(steady)] * len(scores)
     for verdict in SOURCE_SCALE:
