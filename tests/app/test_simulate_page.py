@@ -4,13 +4,16 @@ import asyncio
 import base64
 import io
 import threading
+from urllib.parse import parse_qsl
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from PIL import Image
 
 import cellsteer as cs
 from cellsteer.app import scripts, simulate
+from cellsteer.app.common_patterns import COMMON_PATTERNS
 from cellsteer.app.simulate import Simulate
 from cellsteer.app.upload import MAX_UPLOAD_BYTES, uploaded
 
@@ -64,13 +67,25 @@ def changed(page, **values):
     return page
 
 
+def following(values):
+    """Return a page with all these fields at once, as a preset or a link gives them."""
+    page = Simulate()
+    page.fill(page._usual | values)
+    asyncio.run(page.restart())
+    return page
+
+
+def said(page, *names):
+    return [page.fields[name].value for name in names]
+
+
 def upload(content, name="glider.rle"):
     return uploaded(name, content)
 
 
 @pytest.mark.parametrize("preset", Simulate.presets)
 def test_the_script_repeats_the_screen(preset):
-    page = changed(Simulate(), **{**Simulate.presets[preset], "size": 45, "seed": 3})
+    page = following(Simulate.presets[preset] | {"size": 45, "rows": 40, "seed": 3})
     page.advance(2)
     page.advance(2)
     asyncio.run(page._paint([(1, 2), (3, 4)]))
@@ -118,7 +133,7 @@ def test_wrong_shares_are_named(shares, message):
 
 
 def test_the_circuit_passes_the_pulses_of_two_clocks_unless_they_meet():
-    page = changed(Simulate(), **Simulate.presets["A WireWorld circuit"])
+    page = following(Simulate.presets["A WireWorld circuit"])
     frames = cs.history("wireworld", replayed(page), 72 + 35)[72:]
     outputs = frames[:, :, np.nonzero(frames[0])[1].max()] == 1
     assert outputs.sum() == 3 * (36 // 12 + 36 // 18 - 2)
@@ -140,7 +155,9 @@ def test_a_pattern_waits_for_its_rule_file(tmp_path, monkeypatch):
     asyncio.run(changed(page, noise=0.3, order="mixed").step())
     assert page.fields["rule"].value == "Drift@m0.5@n0.3"
     assert np.array_equal(replayed(page), on_screen(page))
-    assert "neither 0 nor 1" in changed(page, rule="life").fields["file"].message.object
+    assert (
+        "state 2, which the Rule lacks" in changed(page, rule="life").fields["file"].message.object
+    )
 
 
 def test_a_bad_rule_file_is_named_with_its_line():
@@ -175,12 +192,143 @@ def test_an_upload_brings_its_rule_and_can_be_cleared(tmp_path, monkeypatch):
     [
         (upload(b"", "none.rle"), "none.rle is empty"),
         ({**upload(b""), "size": MAX_UPLOAD_BYTES + 1}, "past the limit"),
-        (upload(b"x = 200, y = 1\n200o!"), "cannot hold the pattern"),
+        (upload(b"x = 4097, y = 1, rule = B2/S\n4097o!"), "4,097 columns by 1 rows"),
+        (upload(b"x = 1, y = 1, rule = B2/S:T3000\no!"), "4,194,304 in all"),
     ],
-    ids=["empty", "large", "wide"],
+    ids=["empty", "large", "wide", "vast"],
 )
-def test_a_bad_file_is_named(file, message):
-    assert message in changed(Simulate(), file=file).fields["file"].message.object
+def test_a_bad_file_is_named_and_changes_no_field(file, message):
+    page = changed(Simulate(), file=file)
+    assert message in page.fields["file"].message.object
+    assert said(page, "rule", "size", "boundary") == ["life", 128, "periodic"]
+
+
+@pytest.mark.parametrize(
+    ("header", "board"),
+    [
+        ("B3/S23:T7,5", [7, 5, "periodic"]),
+        ("B3/S23:P6", [6, None, "dead"]),
+        ("B3/S23:T0,5", [128, 5, "periodic"]),
+        ("B3/S23", [128, None, "dead"]),
+    ],
+)
+def test_a_file_runs_on_its_own_surface(header, board):
+    text = f"x = 3, y = 3, rule = {header}\nbo$2bo$3o!"
+    page = changed(Simulate(), file=upload(text.encode()))
+    assert said(page, "size", "rows", "boundary") == board
+    page.advance(40)
+    page.draw()
+    truth = cs.Pattern.from_cells(cs.run(cs.Pattern.parse(text), steps=40))
+    assert np.array_equal(cs.Pattern.from_cells(on_screen(page)).cells, truth.cells)
+    assert np.array_equal(replayed(page), on_screen(page))
+
+
+@pytest.mark.parametrize(("width", "board"), [(800, [1000, 201]), (4090, [4096, 128])])
+def test_the_board_grows_with_as_much_margin_as_it_may(width, board):
+    page = changed(Simulate(), file=upload(f"x = {width}, y = 1\n{width}o!".encode()))
+    assert said(page, "size", "rows") == board
+    assert on_screen(page).sum() == width
+
+
+@pytest.mark.parametrize(
+    ("values", "field", "message"),
+    [
+        ({"size": 2}, "file", "needs 3 columns by 3 rows"),
+        ({"rule": "W110"}, "file", "Rule of a lattice"),
+        ({"size": 3000}, "size", "not 3,000 columns by 3,000 rows"),
+    ],
+)
+def test_a_board_that_cannot_be_is_named_in_the_pages_words(values, field, message):
+    page = changed(Simulate(), file=upload(GLIDER), **values)
+    assert message in page.fields[field].message.object
+
+
+def test_a_link_and_undo_keep_their_own_fields_beside_a_file():
+    page = changed(Simulate(), file=upload(GLIDER), rule="B2/S", size=9, rows=7)
+    other = Simulate()
+    other.follow({k: v for k, v in parse_qsl(page.address()[0]) if k != "page"})
+    asyncio.run(other.restart())
+    asyncio.run(changed(page, file={}).undo())
+    for each in page, other:
+        assert said(each, "rule", "size", "rows") == ["B2/S", 9, 7]
+        assert (on_screen(each).shape, on_screen(each).sum()) == ((7, 9), 5)
+
+
+def test_undo_brings_back_a_rule_of_other_states():
+    page = changed(Simulate(), rule="cyclic(states=3)", size=9, states=5)
+    asyncio.run(page.undo())
+    assert cs.Rule.parse(page.fields["rule"].value).states == page._rule.states == 3
+
+
+def frames_of(name, steps):
+    page = changed(Simulate(), rule="B2/S")
+    asyncio.run(page._choose_pattern(name))
+    rule, boundary = said(page, "rule", "boundary")
+    return cs.history(rule, on_screen(page), steps, boundary=boundary)
+
+
+@pytest.mark.parametrize(
+    ("name", "period", "shift"),
+    [
+        ("Glider", 4, (1, 1)),
+        ("Lightweight spaceship", 4, (0, 2)),
+        ("Blinker", 2, (0, 0)),
+        ("Pulsar", 3, (0, 0)),
+        ("Pentadecathlon", 15, (0, 0)),
+    ],
+)
+def test_the_common_ships_and_oscillators_have_their_periods(name, period, shift):
+    frames = frames_of(name, period)
+    again = (frames == np.roll(frames[0], shift, (0, 1))).all(axis=(1, 2))
+    assert np.flatnonzero(again[1:]).tolist() == [period - 1]
+
+
+def test_the_gun_fires_for_ever_and_diehard_dies_at_130():
+    gun = frames_of("Glider gun", 1200)
+    assert gun[[0, 30, 60]].sum(axis=(1, 2)).tolist() == [36, 41, 46]
+    assert (gun[1200] >= gun[0]).all()
+    assert frames_of("Diehard", 130)[-2:].any(axis=(1, 2)).tolist() == [True, False]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "steps", "left"), [("R-pentomino", 1103, 116), ("Acorn", 5206, 633)]
+)
+def test_the_long_lived_patterns_end_as_is_known_on_the_plane(name, steps, left):
+    cells = cs.Pattern.parse(base64.b64decode(COMMON_PATTERNS[name]["content"])).cells
+    assert cs.run(cs.Pattern.from_cells(cells), steps=steps).sum() == left
+
+
+@pytest.mark.parametrize("rule", ["life", "W110"])
+def test_clear_is_undone_alone(rule):
+    page = changed(Simulate(), rule=rule, size=12)
+    asyncio.run(page.step())
+    asyncio.run(page._paint([(1, column) for column in range(12)]))
+    drawn = on_screen(page)
+    asyncio.run(page._clear())
+    assert on_screen(page).sum() == replayed(page).sum() == 0
+    asyncio.run(page.undo())
+    assert np.array_equal(on_screen(page), drawn)
+
+
+@pytest.mark.parametrize("rule", ["life", "W110"])
+def test_the_lines_print_and_draw_the_screen_and_a_ring_has_its_true_steps(
+    rule, capsys, monkeypatch
+):
+    monkeypatch.setattr(plt, "show", lambda: None)
+    page = changed(Simulate(), rule=rule, size=20)
+    page.advance(100)
+    status = page.draw()
+    exec(page.code, {})
+    assert status == f"step 100, {capsys.readouterr().out.strip()}"
+    for figure in plt.gcf(), page.picture():
+        [image] = figure.axes[0].images
+        assert image.get_extent()[2:] == pytest.approx(
+            (100.5, 85.5) if rule == "W110" else (19.5, -0.5)
+        )
+        pixels = image.to_rgba(image.get_array(), bytes=True)
+        assert np.array_equal(pixels[..., 0] < 128, on_screen(page))
+    plt.close("all")
 
 
 def test_a_long_run_keeps_a_bounded_record(monkeypatch):

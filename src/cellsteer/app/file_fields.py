@@ -14,7 +14,8 @@ from cellsteer.app.upload import Upload
 
 Content = TypeVar("Content")
 
-_LONGEST_QUOTE = 1000  # Bytes of a pattern that the Python lines hold, in place of its name.
+# Bytes of a pattern that the Python lines hold, in place of its name. A link holds no more.
+_LONGEST_QUOTE = 3000
 
 
 class FileFields:
@@ -23,27 +24,27 @@ class FileFields:
         self.pattern_field = Field(Upload(label="Start from a pattern file"))
         self.pattern: cs.Pattern | None = None
         self.pattern_code = ""
+        self.rules: dict[str, Spelled] = {}
+        """The rules that the files bring, by the field's name. The pattern's comes last."""
         self._chosen: tuple[dict[str, Any], ...] = ({}, {})
 
-    def read(self) -> Spelled | None:
-        """Read the files if they have changed, and return the rule that a new one brings."""
+    def read(self) -> None:
+        """Read the files, if they have changed."""
         chosen = rule_file, pattern_file = self.rule_field.value, self.pattern_field.value
         if chosen == self._chosen:
-            return None
-        rule = pattern = None
+            return
+        rules, pattern, code = {}, None, ""
         with TemporaryDirectory() as folder:
             if rule_file:
-                code = f"cs.read_rule({rule_file['name']!r})"
-                rule = Spelled(_read(self.rule_field, folder, cs.read_rule), code)
+                rule = _read(self.rule_field, folder, cs.read_rule)
+                rules["rule_file"] = Spelled(rule, f"cs.read_rule({rule_file['name']!r})")
             if pattern_file:
                 pattern = _read(self.pattern_field, folder, cs.read_pattern)
-                self.pattern_code = f"cs.read_pattern({pattern_file['name']!r})"
+                code = f"cs.read_pattern({pattern_file['name']!r})"
                 if not rule_file and pattern_file["size"] <= _LONGEST_QUOTE:
-                    self.pattern_code = f"cs.Pattern.parse({self.pattern_field.widget.content()!r})"
-        before, self._chosen, self.pattern = self._chosen, chosen, pattern
-        if pattern and pattern_file != before[1]:
-            return Spelled(pattern.rule, f"{self.pattern_code}.rule")
-        return rule if rule_file != before[0] else None
+                    code = f"cs.Pattern.parse({self.pattern_field.widget.content()!r})"
+                rules["file"] = Spelled(pattern.rule, f"{code}.rule")
+        self._chosen, self.rules, self.pattern, self.pattern_code = chosen, rules, pattern, code
 
 
 def _read(field: Field, folder: str, reader: Callable[[Path], Content]) -> Content:

@@ -2,7 +2,7 @@
 
 export function render({ model, el }) {
   const [group, title, list] = ["fieldset", "legend", "div"].map((tag) => document.createElement(tag));
-  title.textContent = "States. The mouse draws the one that you choose.";
+  title.textContent = "States. Choose the one to draw with.";
   group.append(title, list);
   el.append(group);
 

@@ -22,7 +22,10 @@ export function render({ model, el }) {
   function update() {
     clear.hidden = !model.value.name;
     clear.textContent = `Clear ${model.value.name}`;
-    if (clear.hidden) input.value = "";
+    // A file may also come from a preset, a link or Undo, or from before the page was last left.
+    const shown = new DataTransfer();
+    if (model.value.name) shown.items.add(new File([], model.value.name));
+    input.files = shown.files;
   }
 
   model.on("value", update);
