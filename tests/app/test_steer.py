@@ -159,7 +159,7 @@ def test_a_plan_stops_at_its_goal_and_is_made_again_after_a_stroke():
     page, goal = page_with("Steer a ring from its ends"), [0] * 10 + [1] * 20 + [0] * 10
     assert not page.advance(256)
     assert shown(page)[1:-1].tolist() == goal
-    assert page.verdict.object.startswith("found")
+    assert page.verdict.object.startswith("goal met")
     paint(page, 0, (3, 20))
     assert shown(page)[1:-1].tolist() != goal
     assert not page.advance(256)

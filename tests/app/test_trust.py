@@ -82,6 +82,21 @@ def test_undo_and_redo_bring_back_the_screen_and_the_run_goes_on_from_there():
     assert screen(page) == screen(twin)
 
 
+def test_undo_takes_back_another_controller_and_not_the_run_before_it():
+    async def lesson(page):
+        await page.step()
+        before = screen(page)
+        page.fields["controller"].widget.value = "applying"
+        await asyncio.sleep(0.05)
+        await page.step()
+        assert page._preset.value == "Your own settings"
+        await page.undo()
+        assert screen(page) == before
+        assert page._preset.value == "Learn, then apply"
+
+    asyncio.run(lesson(Steer()))
+
+
 def test_nothing_runs_under_a_mistake_and_undo_mends_it():
     page = changed(Steer(), size=12)
     asyncio.run(page.step())
@@ -141,6 +156,7 @@ def test_a_link_a_mistake_a_reload_and_the_lines_in_a_browser(lab, address, tmp_
     expect(status).to_contain_text("target 0.4")
     expect(lab.locator(".notice")).to_contain_text("pen=<b>x</b>")
     expect(lab.get_by_label("Preset")).to_have_value("Your own settings")
+    expect(button(lab, "Undo")).to_be_disabled()
     for text in "0", "50.7", "":
         enter(lab, "Agents", text)
         expect(lab.locator(".mistake:visible")).to_have_text(

@@ -34,6 +34,7 @@ _FRAMES_AHEAD = 2
 _SECONDS_BETWEEN_CHARTS = 0.25
 _SECONDS_OF_SILENCE = 1
 _SECONDS_IN_A_STROKE = 1  # Touches that follow sooner are undone together.
+_NOT_UNDONE = ("speed", "pen")  # Fields whose change loses nothing.
 _LARGEST_SEED = 2**31
 _OWN_SETTINGS = "Your own settings"
 _WAITING = "Go waits until the mistake under a field is mended."
@@ -109,13 +110,14 @@ class Page(ABC):
         self._remark = self._said = ""
         self.on_change: Callable[[], None] = lambda: None
         """Hears that the address may have changed."""
-        self.fill({**self._usual, **self.presets[self._preset.value]})
-        self._applied = self._preset_values = self._field_values()
+        self._preset_values = {name: self._usual | dict(v) for name, v in self.presets.items()}
+        self.fill(self._preset_values[self._preset.value])
+        self._applied = self._first = self._field_values()
         self._own_names = {*vars(self), "_own_names"} - before
         self._drawn_on = False
         self._preset.widget.param.watch(self._choose_preset, "value")
-        for field in self.fields.values():
-            field.widget.param.watch(partial(self._field_changed, field), "value")
+        for name, field in self.fields.items():
+            field.widget.param.watch(partial(self._field_changed, name), "value")
         self.setup()()
         self._show()
 
@@ -165,16 +167,19 @@ class Page(ABC):
 
     def address(self) -> tuple[str, bool]:
         """Return the query that brings the page back, and whether it holds all the user's work."""
-        query, whole = address.query_of(self.title, self.fields, self._usual)
+        query, whole = address.query_of(self.title, self.fields, self._first)
         return query, whole and not self._drawn_on
 
     def follow(self, query: Mapping[str, str]) -> None:
-        """Take the fields of a link. `restart` then sets them up."""
+        """Take the fields of a link. `begin` then sets them up."""
         values, self._remark = address.values_of(query, self.fields)
-        self.fill(self._usual | values)
-        for name, preset in self.presets.items():
-            if address.alike(self._usual | dict(preset), self._field_values()):
-                self._name_preset(name)
+        self.fill(self._first | values)
+
+    async def begin(self) -> None:
+        """Set up, with nothing before it to go back to."""
+        await self.restart()
+        async with self.editing():
+            self._history.past.clear()
 
     def look_out(self, *_: object) -> None:
         if self._halting or self._closed:
@@ -204,7 +209,7 @@ class Page(ABC):
         results = [plain_text(self.lead, "lead"), *self._charts, layout.row(*downloads), self._code]
         return layout.page(self._inputs, stage, results)
 
-    async def restart(self, _: object = None, *, as_preset: bool = False) -> None:
+    async def restart(self, _: object = None, *, preset: str = "") -> None:
         self._give_up_work()
         async with self.editing():
             self._check_fields()
@@ -217,8 +222,8 @@ class Page(ABC):
                 self._setting_up = False
             self._history.add(before)
             self._drawn_on = False
-            if as_preset:
-                self._preset_values = self._field_values()
+            if preset:  # A file may have filled in more.
+                self._preset_values[preset] = self._field_values()
 
     async def undo(self, _: object = None, *, back: bool = True) -> None:
         self._give_up_work()
@@ -370,24 +375,31 @@ class Page(ABC):
         self.chart()
         self._code.object = self.code
         self._notice.object = _NOT_RECORDING if self.script.is_full else self._remark
-        if not address.alike(self._preset_values, self._field_values()):
-            self._name_preset(_OWN_SETTINGS)
+        self._name_preset()
         self._show_buttons()
         self.on_change()
 
-    def _name_preset(self, name: str) -> None:
-        with self._quietly():
-            self._preset.widget.value, self._preset_values = name, self._field_values()
+    def _name_preset(self) -> None:
+        values = self._field_values()
+        names = [k for k, own in self._preset_values.items() if address.alike(own, values)]
+        if self._preset.value not in names:
+            with self._quietly():
+                self._preset.widget.value = next(iter(names), _OWN_SETTINGS)
 
     def _choose_preset(self, event: Any) -> None:
         if not self._filling and event.new in self.presets:
             self.fill({**self._usual, **self.presets[event.new]})
-            self._preset_values, self._remark = self._field_values(), ""
-            pn.state.execute(partial(self.restart, as_preset=True))
+            self._remark = ""
+            pn.state.execute(partial(self.restart, preset=event.new))
 
-    def _field_changed(self, field: Field, _: object) -> None:
+    def _field_changed(self, name: str, _: object) -> None:
         if not self._filling:
-            pn.state.execute(self._redraw if field.live else self.restart)
+            act = self._redraw if name in _NOT_UNDONE else self._note_change
+            pn.state.execute(act if self.fields[name].live else self.restart)
+
+    async def _note_change(self) -> None:
+        async with self.editing():
+            self._history.add(self._snapshot())
 
     async def _redraw(self, _: object = None) -> None:
         async with self.editing():

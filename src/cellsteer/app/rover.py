@@ -45,7 +45,7 @@ _WORDS = {
 
 class RoverPage(Page):
     title = "Rover"
-    lead = f"Draw, then Go. As values spread, darker ground is worth more.\n{KEY}"
+    lead = f"Draw, then Go, to watch a race or values spread. Darker ground is worth more.\n{KEY}"
     status_lines = 4
     speeds = (0.05, 0.1, 0.25, 1, 4, 16)
     presets: ClassVar[dict[str, dict[str, Any]]] = {

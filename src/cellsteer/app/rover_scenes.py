@@ -26,7 +26,7 @@ _STRANDED = "reaches no rock or pit"
 _ENDINGS = {
     None: "",
     "collected": ", done at move {:,}",
-    "unreachable": ", cut off at move {:,}",
+    "unreachable": ", can reach no more rocks after move {:,}",
     "fallen": ", fell into a pit at move {:,}",
     "max_moves": ", out of time at move {:,}",
 }
@@ -205,7 +205,7 @@ class Race:
         best, worst = max(ranks), min(ranks)
         if best == worst:
             return "a draw"
-        reason = "more rocks" if best[0] > worst[0] else "as many rocks sooner"
+        reason = "more rocks" if best[0] > worst[0] else "as many rocks in fewer moves"
         return f"{self._names[ranks.index(best)]} wins, with {reason}"
 
 

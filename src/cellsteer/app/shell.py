@@ -83,10 +83,10 @@ def _laboratory(opened: WeakSet[Page], link: Mapping[str, str] | None) -> pn.vie
     tabs.value = first if first in kinds else tabs.value
     tabs.param.watch(lambda event: turn_to(event.new), "value")
     turn_to(tabs.value)
-    if first or query:
+    if query:
         pages[tabs.value].follow(query)
         note_address()
-        pn.state.onload(pages[tabs.value].restart)
+        pn.state.onload(pages[tabs.value].begin)
     if pn.state.curdoc and pn.state.curdoc.session_context:
         pn.state.on_session_destroyed(close)
     name = pn.pane.HTML("<h1 style='margin: 0; font-size: 24px'>cellsteer</h1>")

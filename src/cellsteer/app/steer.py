@@ -213,7 +213,8 @@ class Steer(Page):
     def _verdict(self) -> str:
         """Judge the steps since the controller took over, as `steer` would."""
         if self._plan:
-            return self._plan.verdict
+            stage = "on the way" if self._steps_left else "goal met"
+            return self._plan.verdict.replace("found", stage, 1)
         if not (self._steering and self._steering.step):
             return ""
         since = self._step - self._steering.step

@@ -19,11 +19,11 @@ _PARTS = 5  # Of the last half of a run. Noise puts them in rising order once in
 
 
 def tolerance_of(target: float, world: World) -> float:
-    """Return how far from the target a run may stay. An empty world meets no target but 0."""
+    """Return how far from the target a run may stay. Nearly extinct is not extinct."""
     # A small lattice has few densities that last, so half a line of cells is allowed.
     line = max(world.shape) if world.region is None else world.measured ** (1 / len(world.shape))
     usual, room = max(TOLERANCE, 0.5 / line), min(target, 1 - target)
-    return min(usual, room / 2) if room else usual
+    return min(usual, room / 2)
 
 
 def swings(world: World, held: ArrayLike, last: ArrayLike) -> Any:
@@ -48,7 +48,8 @@ def density_verdict(
     """Say what the runs held against the target. The `notes` are told only of a miss."""
     runs, ends = np.ravel(held), np.ravel(last)
     reached, swinging = is_reached(target, world, runs, ends), swings(world, runs, ends)
-    bound = f"within {tolerance_of(target, world):.2g} of {target:.4g}"
+    margin = tolerance_of(target, world)
+    bound = f"within {margin:.2g} of {target:.4g}" if margin else f"exactly {target:g}"
     if reached.all():
         return verdict(reached, [f"held {_span(runs)}, {bound}"])
     missed = runs[~reached & ~swinging]

@@ -37,7 +37,7 @@ def chapter(lab: Lab) -> Chapter:
         "on its own kind of agent, so a cross on one of those marks a limit that we passed. Two "
         "more are those of a paper on control from the boundary. The rest are our aims, judged by "
         "the same rule.",
-        thesis="Agents cannot steer Life. We test that with agents that see more.",
+        thesis="Ours, against the first paper: agents that see more can steer Life.",
         leading=("of Life within 0.01 of 0.3", "Lookahead ends the epidemic"),
         sections=first + rest,
         shortcuts=""

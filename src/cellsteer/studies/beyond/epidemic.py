@@ -129,7 +129,10 @@ def _claim(table: pd.DataFrame, name: str, aim: str, limit: float) -> Claim:
     share, of = None, "so few were not tried"
     if len(allowed):
         agents, runs, ended = allowed.iloc[-1][["agents", "runs", "ended"]]
-        share, of = share_of(np.arange(runs) < round(ended * runs)), f"share ended by {agents}"
+        share, of = (
+            share_of(np.arange(runs) < round(ended * runs)),
+            f"share of runs that {agents} agents end",
+        )
     return aim_claim(
         f"{name} ends the epidemic with {aim}",
         "no figure",

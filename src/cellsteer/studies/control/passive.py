@@ -23,7 +23,9 @@ IDENTITY = "I"
 TARGET = 2
 HIGH_TARGET = 5.4
 OTHER_RATES = (0.002, 0.05)
-SHORT_OF_TARGET = "The agents learn MLE5s, to which the paper's own Figure 4 gives 0.5."
+SHORT_OF_TARGET = (
+    "They learn to write 1 up to a count of 5, to which the paper's Figure 4 gives 0.5."
+)
 _MINORITY = "P = 1 below m = 2, and 0 above"
 
 
