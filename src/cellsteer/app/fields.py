@@ -1,5 +1,6 @@
 """Fields: a labelled control, with a place beside it for what is wrong."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -11,6 +12,7 @@ from cellsteer.app.number_box import NumberBox
 from cellsteer.base.errors import InputError
 
 _LONGEST_MESSAGE = 600
+_FOR_PROGRAMMERS = re.compile(r" \(cellsteer\.[^)]*\)")  # A pointer into the library.
 
 
 class RefusedError(Exception):
@@ -72,7 +74,7 @@ class Field:
         try:
             yield
         except InputError as error:
-            self.say(str(error))
+            self.say(_FOR_PROGRAMMERS.sub("", str(error)))
             raise RefusedError(str(error)) from error
 
 

@@ -289,14 +289,16 @@ class Page(ABC):
             self._show()
 
     @asynccontextmanager
-    async def drawing(self, *, in_address: bool = False) -> AsyncIterator[None]:
-        """Do as `editing` does, for a touch of the mouse, which Undo can take back."""
+    async def drawing(
+        self, *, in_address: bool = False, alone: bool = False
+    ) -> AsyncIterator[None]:
+        """Do as `editing` does, for a touch that Undo takes back with its stroke, or `alone`."""
         async with self.editing():
-            if time.monotonic() > self._stroke_ends:
+            if alone or time.monotonic() > self._stroke_ends:
                 self._history.add(self._snapshot())
             self._drawn_on = not in_address
             yield
-            self._stroke_ends = time.monotonic() + _SECONDS_IN_A_STROKE
+            self._stroke_ends = 0.0 if alone else time.monotonic() + _SECONDS_IN_A_STROKE
 
     def _check_fields(self) -> None:
         for field in (self._preset, *self.fields.values()):

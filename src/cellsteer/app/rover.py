@@ -133,14 +133,16 @@ class RoverPage(Page):
         await self._alter(lambda terrain: _painted(terrain, touched, self.fields["pen"].value))
 
     async def clear(self) -> None:
-        await self._alter(lambda terrain: re.sub("[#RX]", ".", str(terrain)).replace("\n", " "))
+        await self._alter(
+            lambda terrain: re.sub("[#RX]", ".", str(terrain)).replace("\n", " "), alone=True
+        )
 
-    async def _alter(self, change: Callable[[cs.Terrain], str]) -> None:
+    async def _alter(self, change: Callable[[cs.Terrain], str], *, alone: bool = False) -> None:
         """Write the changed map into its field, and begin again on it."""
         mistaken = any(has_mistake(field.view) for field in self.fields.values())
         if mistaken or change(self.scene.terrain).split() == str(self.scene.terrain).split():
             return
-        async with self.drawing(in_address=True):
+        async with self.drawing(in_address=True, alone=alone):
             self.fill({"map": _DRAWN, "drawing": change(self.scene.terrain)})
             self.setup()()
 

@@ -279,14 +279,12 @@ class Simulate(Page):
             self.script.add(f"cells[{', '.join(map(str, places.tolist()))}] = {pen}")
 
     async def _clear(self) -> None:
-        self._stroke_ends = 0  # Undo takes it back alone, without the strokes around it.
-        async with self.drawing():
+        async with self.drawing(alone=True):
             self._cells, self._past = np.zeros_like(self._cells), self._past[:0]
             self._shares[-1] = self._measure()
             self.script.add("cells = np.zeros_like(cells)")
             if self._rule.dimensions == 1:
                 self.script.add("diagram = cells[None]")
-        self._stroke_ends = 0
 
     async def _change_rule(self, rewrite: Callable[[], str]) -> None:
         """Keep the cells under the changed rule, unless they do not fit it."""

@@ -338,7 +338,7 @@ class Steer(Page):
             self._note_disturbance()
 
     async def _clear(self) -> None:
-        async with self.drawing():
+        async with self.drawing(alone=True):
             self._cells[...] = 0
             self.script.add("cells[...] = 0")
             self._note_disturbance()
