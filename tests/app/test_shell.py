@@ -88,6 +88,9 @@ def test_the_page_lives_on_after_mistakes(lab):
     choose(lab, "row.rle", b"x = 100, y = 1, rule = B36/S23\n100o!")
     expect(lab.get_by_label("Rule", exact=True)).to_have_value("B36/S23")
     expect(lab.locator(".status")).to_contain_text("density 0.006")
+    press(lab, "Rover")
+    lab.get_by_label("Slip").wait_for()
+    press(lab, "Simulate")
     press(lab, "Clear row.rle")
     expect(lab.locator(".code")).to_contain_text("random_cells")
     unlabelled = "all => all.filter(control => !control.labels[0]?.textContent).length"
