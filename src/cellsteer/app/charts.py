@@ -33,7 +33,7 @@ def _axes(across: str, up: str) -> Any:
 def _fit(axes: Any, x: ArrayLike, y: ArrayLike) -> None:
     heights = np.asarray(y, float)[np.isfinite(y)]
     low, high = (heights.min(), heights.max()) if heights.size else (0.5, 0.5)
-    margin = 0.05 * (high - low) or 0.1
+    margin = 0.05 * (high - low) or 0.1 * abs(high) or 0.1
     axes.x_range.update(start=0, end=float(np.max(x, initial=1)))
     axes.y_range.update(start=float(low - margin), end=float(high + margin))
 
