@@ -131,7 +131,7 @@ def test_undo_and_redo_bring_back_the_screen_and_the_search_goes_on(change):
         await page.step()
         before = state()
         page.fill(change)
-        await page.restart(afresh="task" in change)
+        await page.restart()
         await page.step()
         after = state()
         await page.undo()
@@ -246,7 +246,7 @@ def test_the_search_ends(monkeypatch):
         ({"world": "lattice", "side": 10}, "side", "odd number such as 11"),
         ({"world": "lattice", "states": 3, "neighbourhood": "moore"}, "states", "the von Neumann"),
         ({"task": "plurality", "states": 2}, "states", "at least 3 states"),
-        ({"density.threshold": 2}, "task", "threshold must be a number from 0 to 1"),
+        ({"density.threshold": 2}, "density.threshold", "threshold must be a number from 0 to 1"),
         ({"start": "gkl " * 21}, "start", "at most 20 rules"),
         ({"start": "W1 " * 1001}, "start", "at most 1,000 rules"),
     ],
