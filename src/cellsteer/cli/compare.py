@@ -7,6 +7,7 @@ from typer import Option
 
 import cellsteer as cs
 from cellsteer.base.errors import InputError
+from cellsteer.base.plurals import counted
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.controllers import HELP, read_controllers, read_strategy
 from cellsteer.cli.options import AGENTS, CONTROLLER
@@ -85,7 +86,7 @@ def compare(
         | {name: table.to_dict("records") for name, table in tables.items()}
         | {"refusals": result.refusals},
     )
-    title = f"{world.rule.name}, {display.counted(result.agents, 'agent')}"
+    title = f"{world.rule.name}, {counted(result.agents, 'agent')}"
     draw = partial(outputs.chart, result.plot)
     outputs.write_result(result, paths, document=document, draw=draw, title=title)
     if as_json:

@@ -21,8 +21,8 @@ from cellsteer.cli.recording import check_pattern_outputs
 from cellsteer.cli.starts import Source, choose_start, opened_source, read_subject
 from cellsteer.cli.worlds import WorldOptions, taking_world, world_facts, world_fields
 from cellsteer.control.cell_files import holds_array, read_array
-from cellsteer.control.exact.answers import InterruptedWithPlan
 from cellsteer.control.exact.problem import FREE, Fewest, checked_target, solvable
+from cellsteer.control.exact.solving import InterruptedWithPlan
 from cellsteer.patterns.pattern import FORMATS as PATTERN_FORMATS
 
 FORMATS = outputs.RESULT_FORMATS | {"npy"}

@@ -95,10 +95,6 @@ def describe_shares(names: Sequence[str], shares: Floats) -> str:
     return f"\n{'':<{_NAME_COLUMNS}}".join(lines)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def steered(rule: Rule, move: str, sees: str) -> str:
     """Return the subject of a picture in which agents steer."""
     return f"{rule.name}, agents see the {sees} and {move}{' their cells' * (move == 'choose')}"

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import cellsteer as cs
+from cellsteer.base.plurals import counted
 from cellsteer.cli import display, options, outputs, tasks
 from cellsteer.cli.parsing import parse_list, parse_sides
 from cellsteer.cli.starts import read_rule
@@ -230,7 +231,7 @@ def _show(found: cs.Found, start: Sequence[str], paths: Sequence[Path]) -> None:
     facts["task"] = tasks.describe_task(found)
     facts |= tasks.success(score)
     facts["space"] = _describe_space(found.space)
-    facts["search"] = f"{found.method}, {each}{display.counted(found.generations, 'generation')}"
+    facts["search"] = f"{found.method}, {each}{counted(found.generations, 'generation')}"
     facts["from"] = "random rules"
     if before := found.start_score:
         facts["from"] = f"{', '.join(start)} (at best {before.value:.4f} on those fresh starts)"

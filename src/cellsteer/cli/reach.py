@@ -12,6 +12,7 @@ from cellsteer.base.checks import real_number, whole_number
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import MAX_GENERATIONS
 from cellsteer.base.parameters import parameters_of
+from cellsteer.base.plurals import counted
 from cellsteer.base.streams import resolve_seed
 from cellsteer.cli import display, options, outputs
 from cellsteer.cli.options import AGENTS
@@ -203,7 +204,7 @@ def _show_extremes(found: cs.Reach, target: float | None) -> None:
     if target is not None:
         for agents, words in zip(found.agents, found.verdict(target), strict=True):
             why = ": the runs are too noisy to tell" * int(words == UNDECIDED and not found.caution)
-            print(f"With {display.counted(agents, 'agent')}, {target:g} is {words}{why}.")
+            print(f"With {counted(agents, 'agent')}, {target:g} is {words}{why}.")
         print()
 
 

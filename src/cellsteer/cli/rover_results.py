@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 import cellsteer as cs
+from cellsteer.base.plurals import counted
 from cellsteer.cli import display, outputs
-from cellsteer.cli.display import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

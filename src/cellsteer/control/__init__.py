@@ -5,7 +5,8 @@ from cellsteer.control.breeding import Bred, evolve_strategy
 from cellsteer.control.comparison import ControllerComparison, compare_controllers
 from cellsteer.control.controllers import PASS, Controller, Setting, Sight
 from cellsteer.control.greedy import Greedy
-from cellsteer.control.learning import Lesson, learn
+from cellsteer.control.learning import learn
+from cellsteer.control.lessons import Lesson
 from cellsteer.control.lookahead import Lookahead
 from cellsteer.control.optimum import Optimum, Shortfall, optimum
 from cellsteer.control.reaching import Reach, reach

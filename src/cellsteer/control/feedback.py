@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cellsteer.base.checks import Floats
 from cellsteer.control.controllers import Setting
+from cellsteer.control.world import actuator_count
 from cellsteer.rules import Rule
 from cellsteer.simulation.runs import run
 
@@ -32,7 +33,7 @@ class Feedback:
 
     def __init__(self, setting: Setting, target: float) -> None:
         world, self._target, self._agents = setting.world, target, setting.agents
-        places = math.prod(world.shape) if world.actuators is None else int(world.actuators.sum())
+        places = actuator_count(world)
         share = places / max(setting.agents, 1)
         # Views of a small region are rare, and as many of them would reach too far into the past.
         memory = min(share / _CELLS_A_VIEW_REMEMBERED, _LONGEST_MEMORY)

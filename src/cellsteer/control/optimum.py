@@ -20,7 +20,7 @@ from cellsteer.base.limits import MAX_REPETITIONS, MAX_SOLVED_CELLS, require_mem
 from cellsteer.base.streams import RngLike, resolve_seed
 from cellsteer.control.codes import Codes, cell_bits, codes_of, densities_by_code, successor_codes
 from cellsteer.control.controllers import Controller, Policy, Setting, Sight
-from cellsteer.control.learning import Lesson
+from cellsteer.control.lessons import Lesson
 from cellsteer.control.steering import steer
 from cellsteer.control.strategy import Strategy
 from cellsteer.control.world import Replicas, World

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from cellsteer.base.checks import Floats
 from cellsteer.base.errors import InputError
 from cellsteer.base.limits import require_memory
-from cellsteer.control.world import World
+from cellsteer.control.world import World, actuator_count
 from cellsteer.engines.agents import COUNTS, Learners, Regulators
 
 _SLOPE = 0.2
@@ -25,7 +25,7 @@ _FEWEST_CELLS_AN_AGENT = 8
 
 def usual_rate(world: World, agents: int, shared: bool) -> float:
     """Shift about as fast as the agents rewrite the world. Any faster, they would overshoot."""
-    cells = math.prod(world.shape) if world.actuators is None else int(world.actuators.sum())
+    cells = actuator_count(world)
     return _GAIN / max(cells / agents, _FEWEST_CELLS_AN_AGENT) / (agents if shared else 1)
 
 

@@ -17,7 +17,7 @@ from cellsteer.base.limits import MAX_STEPS, require_memory
 from cellsteer.base.streams import RngLike, replica_keys, resolve_seed, thresholds
 from cellsteer.control.agents import USUAL_AGENTS, AgentOptions, Move, flat_region
 from cellsteer.control.controllers import Controller, Policy, Setting, write_radius_of
-from cellsteer.control.learning import Lesson
+from cellsteer.control.lessons import Lesson
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.strategy import Strategy, is_density, require_meaning
 from cellsteer.control.verdicts import density_verdict, is_reached, trend, verdict

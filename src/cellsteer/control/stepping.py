@@ -14,7 +14,7 @@ from cellsteer.base.streams import (
 )
 from cellsteer.control.agents import AgentOptions, Move, flat_region
 from cellsteer.control.controllers import PASS, Controller, Policy, Setting, write_radius_of
-from cellsteer.control.learning import Lesson
+from cellsteer.control.lessons import Lesson
 from cellsteer.control.simulator import Simulator
 from cellsteer.control.steering import (
     agents_for,

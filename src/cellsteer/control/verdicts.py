@@ -18,12 +18,15 @@ WIDE_SCATTER = 0.1
 _PARTS = 5  # Of the last half of a run. Noise puts them in rising order once in 120.
 
 
+def usual_tolerance(world: World) -> float:
+    """A small lattice has few densities that last, so half a line of cells is allowed."""
+    line = max(world.shape) if world.region is None else world.measured ** (1 / len(world.shape))
+    return max(TOLERANCE, 0.5 / line)
+
+
 def tolerance_of(target: float, world: World) -> float:
     """Return how far from the target a run may stay. Nearly extinct is not extinct."""
-    # A small lattice has few densities that last, so half a line of cells is allowed.
-    line = max(world.shape) if world.region is None else world.measured ** (1 / len(world.shape))
-    usual, room = max(TOLERANCE, 0.5 / line), min(target, 1 - target)
-    return min(usual, room / 2)
+    return min(usual_tolerance(world), min(target, 1 - target) / 2)
 
 
 def swings(world: World, held: ArrayLike, last: ArrayLike) -> Any:

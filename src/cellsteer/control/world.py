@@ -247,6 +247,10 @@ def _written(given: ArrayLike | None, rule: Rule) -> tuple[int, ...]:
     return tuple(np.unique(states).tolist())
 
 
+def actuator_count(world: World) -> int:
+    return math.prod(world.shape) if world.actuators is None else int(world.actuators.sum())
+
+
 def populations_of(world: World, cells: Cells) -> Integers:
     """Return how many cells of the region are in each state: (..., states) for (..., *shape)."""
     lattices, states = cells.reshape(-1, *world.shape), world.rule.states

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from cellsteer.base.checks import Cells
 from cellsteer.base.errors import InputError
 from cellsteer.base.html import note
+from cellsteer.base.plurals import counted
 from cellsteer.control.exact.answers import COORDINATES
-from cellsteer.control.exact.problem import Problem, checked_target, counted, solvable
+from cellsteer.control.exact.problem import Problem, checked_target, solvable
 from cellsteer.control.exact.search import Findings, Status, search
 from cellsteer.control.exact.solver import Deadline
 from cellsteer.control.world import World
@@ -64,7 +65,7 @@ class Predecessor(Displayed):
 
     @property
     def verdict(self) -> str:
-        become = f"become these in {counted(self.steps, 'steps')}"
+        become = f"become these in {counted(self.steps, 'step')}"
         return {
             "found": f"found: cells that {become}",
             "impossible": f"impossible: no cells {become}",

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +16,7 @@ from cellsteer.base.checks import (
     first_wrong,
     integers,
     numeric,
+    one_of,
     whole_number,
 )
 from cellsteer.base.errors import InputError
@@ -135,8 +136,9 @@ def by_step(writes: Integers, steps: int) -> list[Integers]:
     return np.split(writes[:, 1:], np.searchsorted(writes[:, 0], np.arange(steps) + 1))[:steps]
 
 
-def counted(count: int, plural: str) -> str:
-    return f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"
+def checked_fewest(fewest: object) -> Fewest | None:
+    options: tuple[Fewest, ...] = get_args(Fewest)
+    return None if fewest is None else one_of("fewest", fewest, options)
 
 
 def solvable(given: RuleLike) -> Rule:

@@ -16,7 +16,7 @@ from cellsteer.control.lookahead.flips import FLIPS, can_flip
 from cellsteer.control.lookahead.strips import Trials
 from cellsteer.control.steering import steer
 from cellsteer.control.strategy import Strategy
-from cellsteer.control.world import World
+from cellsteer.control.world import World, actuator_count
 
 _CELLS, _FEWEST_CELLS, _AGENTS = 48**2, 16**2, 20  # Of a miniature, at radius 1.
 _MOST_CELLS, _MOST_AGENTS = 128**2, 64
@@ -47,7 +47,7 @@ def design_for(push: Push, writes: int) -> Design | None:
     else:
         scale = world.rule.radius ** len(world.shape)
         design = _best_design(_miniature(push, _CELLS * scale), _AGENTS)
-        crowding = writes / (cells if world.actuators is None else int(world.actuators.sum()))
+        crowding = writes / actuator_count(world)
         trial = _miniature(push, np.clip(_AGENTS / crowding, _FEWEST_CELLS * scale, _CELLS * scale))
         agents = min(math.ceil(crowding * math.prod(trial.world.shape)), _MOST_AGENTS)
     return None if _backfires(trial, design, agents) else design

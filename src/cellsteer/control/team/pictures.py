@@ -1,6 +1,5 @@
 """The still picture that a team works toward, or the reason that there is none."""
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -14,10 +13,10 @@ from cellsteer.control.team.fitting import fit_tile
 from cellsteer.control.team.goal import hindrances, quiet, remedies
 from cellsteer.control.team.repair import can_build
 from cellsteer.control.team.tiles import LARGEST_TILE, Tile, still_tiles
+from cellsteer.control.verdicts import usual_tolerance
 from cellsteer.control.world import World
 from cellsteer.simulation.runs import stepped
 
-_TOLERANCE = 0.01
 _NEAR_ENOUGH = 0.004  # To try a picture at once, before fitting others that might be nearer.
 _ANYWHERE_ON_ITS_SIDE = 0.49  # The tolerance of the targets 0 and 1.
 _SEAMS = 0.05  # How far past its tile's density a picture is looked for.
@@ -134,9 +133,8 @@ def _candidates(world: World, density: float) -> Iterator[tuple[Tile, Cells]]:
     tiles = still_tiles(quiet(world.rule))
     if density in (0, 1):
         tolerance, ranked = _ANYWHERE_ON_ITS_SIDE, _most_extreme(tiles, density)
-    else:  # A small lattice has few still pictures, so half a line of cells is allowed.
-        line = max(world.shape) if world.region is None else math.sqrt(world.measured)
-        tolerance = max(_TOLERANCE, 0.5 / line)
+    else:
+        tolerance = usual_tolerance(world)
         ranked = _spanning(tiles, density, tolerance + _SEAMS)
     seen, rougher = set(), []
     for shortfall, tile in ranked[:_MOST_TILES]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cellsteer import plots
 from cellsteer.control import World, learn, steer
-from cellsteer.control.learning import Method
+from cellsteer.control.lessons import Method
 from cellsteer.engines.agents import COUNTS
 from cellsteer.studies.beyond.protocol import AGENTS, FRUSTRATED, TOLERANCE, protocol_of
 from cellsteer.studies.chapter import Exhibit, Section
